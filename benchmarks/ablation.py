@@ -7,7 +7,7 @@ import dataclasses
 from typing import Any
 
 from flight_rl import Controller, Scenario, fly, load_controller, load_scenario
-from flight_rl.control.pid import PidAltitudeLoop
+from flight_rl.control.baselines.pid import PidAltitudeLoop
 from flight_rl.control.registry import SHIPPED, build_controller
 from flight_rl.control.settings import ControllerSettings
 from flight_rl.control.weights import load_weights

@@ -17,7 +17,7 @@ vary: {duration_s: 0.05, altitude_m: {uniform: [1000, 5000]}, airspeed_mps: {uni
 
 def run(quick: bool) -> list[Row]:
     """Time the command on real flights, and on flights so short that only its own cost is left."""
-    from flight_rl.analysis.workers import available_cores
+    from flight_rl.jobs.workers import available_cores
 
     rows = []
     with tempfile.TemporaryDirectory() as name:
@@ -44,7 +44,7 @@ def run(quick: bool) -> list[Row]:
 
 
 def _our_rate(folder: Path, jobs: int) -> float:
-    from flight_rl.analysis.jobs import JobRunner
+    from flight_rl.jobs.runner import JobRunner
 
     started = time.perf_counter()
     with JobRunner(folder, {}) as runner:

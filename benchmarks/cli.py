@@ -74,7 +74,7 @@ def command_cost(*arguments: object) -> Cost:
 def run(quick: bool) -> list[Row]:
     """Time each command on the nominal flight, and on one that goes on five times as long."""
     from flight_rl import load_scenario
-    from flight_rl.analysis.bag_steps import SAMPLE_TOPICS
+    from flight_rl.recording.bag_steps import SAMPLE_TOPICS
 
     topics = [f"/{topic.name}" for topic in SAMPLE_TOPICS]
     rows = [Row("flight-rl --help", min(command_cost("--help").seconds for _ in range(3)), "s")]

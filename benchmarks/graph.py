@@ -13,15 +13,15 @@ import psutil
 from rosbags.rosbag2 import Reader
 
 from benchmarks.timing import Row, best_seconds
-from flight_rl.analysis import messages
 from flight_rl.analysis.bag_reader import Bag
-from flight_rl.analysis.bag_types import deserialize
-from flight_rl.analysis.bag_writer import record
 from flight_rl.analysis.replay import replay
 from flight_rl.control.registry import load_controller
 from flight_rl.flight.loop import Flight
 from flight_rl.flight.scenario import Scenario, load_scenario
 from flight_rl.flight.trace import Trace
+from flight_rl.recording import messages
+from flight_rl.recording.bag_types import deserialize
+from flight_rl.recording.bag_writer import record
 from flight_rl.ros.discovery import limit_to_localhost
 from flight_rl.ros.graph import fly_graph, replay_graph, why_unavailable
 

@@ -84,7 +84,7 @@ def learn_with_flight_rl(seed: int, referee: Referee) -> None:
 
     def report(point: Evaluation) -> None:
         def make_policy() -> Policy:
-            from flight_rl.control.actor import Actor
+            from flight_rl.control.sac.policy import Actor
 
             actor = Actor(point.actor, 6, 3)
             return lambda observations: actor.act(observations.astype(np.float64))

@@ -12,7 +12,7 @@ from flight_rl.flight.loop import Sample, fly
 from flight_rl.flight.scenario import load_scenario
 from flight_rl.learning.phihp.classic import TASKS
 from flight_rl.learning.phihp.method import evaluate, learn
-from flight_rl.learning.phihp.study.task_runs import ORACLE, PHIHP, task_settings
+from flight_rl.papers.phihp.task_runs import ORACLE, PHIHP, task_settings
 
 
 def run(quick: bool) -> list[Row]:

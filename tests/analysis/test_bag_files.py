@@ -12,15 +12,15 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, Reader, StorageP
 from typer.testing import CliRunner
 
 import flight_rl
-from flight_rl.analysis import bag_writer, messages
 from flight_rl.analysis.bag_reader import Bag
-from flight_rl.analysis.bag_types import deserialize, serialize, typestore
-from flight_rl.analysis.cdr import tick_of
 from flight_rl.analysis.replay import replay
 from flight_rl.cli.main import app
 from flight_rl.control.interface import STATES
 from flight_rl.errors import FlightRlError, InputError
 from flight_rl.flight.loop import Flight
+from flight_rl.recording import bag_writer, messages
+from flight_rl.recording.bag_types import deserialize, serialize, typestore
+from flight_rl.recording.cdr import tick_of
 
 STEPS = 150
 SCENARIO = flight_rl.Scenario(

@@ -8,14 +8,14 @@ from bootstrap.workspace import EMBEDDED, Workspace
     ("edited", "kept"),
     [
         ("control/signals.py", []),
-        ("control/wiring/base.py", ["outer"]),
+        ("control/sac/wiring/base.py", ["outer"]),
         ("flight/loop.py", ["inner", "outer"]),
     ],
 )
 def test_kernels_are_compiled_again_after_a_change_in_what_they_can_import(checkout, edited, kept):
     workspace, source = Workspace(checkout, EMBEDDED), checkout / "src" / "flight_rl"
     drop_stale_caches(workspace)
-    for index in ("control/__pycache__/outer.nbi", "control/wiring/__pycache__/inner.nbi"):
+    for index in ("control/__pycache__/outer.nbi", "control/sac/wiring/__pycache__/inner.nbi"):
         (source / index).parent.mkdir()
         (source / index).touch()
 

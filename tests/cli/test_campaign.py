@@ -125,7 +125,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_table(cli, start, wait_un
 
 def test_a_scheduler_that_is_not_there_is_named(cli, tmp_path, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("flight_rl.analysis.cluster.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("flight_rl.jobs.cluster.CONNECT_SECONDS", 0.2)
     write_campaign(tmp_path)
     assert cli("campaign", "study.yaml", "--scheduler", "no-protocol://").status == 2
     with socket.socket() as deaf:

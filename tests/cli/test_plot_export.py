@@ -5,10 +5,10 @@ import pytest
 
 from flight_rl import Scenario, load_controller
 from flight_rl.analysis.bag_reader import Bag
-from flight_rl.analysis.bag_writer import record
 from flight_rl.analysis.overlay import read_flights
 from flight_rl.flight.loop import Flight
 from flight_rl.flight.trace import Trace
+from flight_rl.recording.bag_writer import record
 
 WEAK = {"kind": "effectiveness", "surface": "aileron", "factor": 0.5, "at_s": 1}
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from flight_rl.control.standalone_actor import StandaloneActor
+from flight_rl.control.idhp.standalone_actor import StandaloneActor
 
 torch = pytest.importorskip("torch")
 

@@ -3,7 +3,7 @@ from contextlib import closing
 from pathlib import Path
 
 from flight_rl.analysis.campaigns.plan import load_campaign
-from flight_rl.analysis.journal import JobResult, Journal
+from flight_rl.jobs.journal import JobResult, Journal
 
 HERE = Path(__file__).parent
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from rcl_interfaces.srv import DescribeParameters, ListParameters
 
-from flight_rl.analysis import messages
+from flight_rl.recording import messages
 from flight_rl.ros.roles import FLIGHT_ROLES
 
 pytestmark = pytest.mark.ros

@@ -11,13 +11,13 @@ from flight_rl_msgs.msg import ActuatorInput, AircraftState, FlightInfo, SensorR
 from rosgraph_msgs.msg import Clock
 
 import flight_rl
-from flight_rl.analysis import messages
 from flight_rl.analysis.bag_reader import Bag
-from flight_rl.analysis.bag_writer import record
 from flight_rl.analysis.replay import replay
 from flight_rl.control.registry import weights_path
 from flight_rl.errors import InputError
 from flight_rl.flight.loop import Flight
+from flight_rl.recording import messages
+from flight_rl.recording.bag_writer import record
 from flight_rl.ros.graph import fly_graph, replay_graph
 from flight_rl.ros.roles import STAGE_ROLES
 from tests.ros.harness import Onlooker, finish

@@ -7,16 +7,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from flight_rl.analysis import messages
-from flight_rl.analysis.bag_steps import SAMPLE_TOPICS, Joiner, Step, to_sample
-from flight_rl.analysis.bag_storage import Storage
-from flight_rl.analysis.bag_types import deserialize
-from flight_rl.analysis.cdr import tick_of
-from flight_rl.analysis.flight_log import FlightInfo, Intervention
-from flight_rl.analysis.messages import Topic
 from flight_rl.control.interface import DT
 from flight_rl.errors import InputError
 from flight_rl.flight.loop import Sample
+from flight_rl.recording import messages
+from flight_rl.recording.bag_steps import SAMPLE_TOPICS, Joiner, Step, to_sample
+from flight_rl.recording.bag_storage import Storage
+from flight_rl.recording.bag_types import deserialize
+from flight_rl.recording.cdr import tick_of
+from flight_rl.recording.flight_log import FlightInfo, Intervention
+from flight_rl.recording.messages import Topic
 
 _FLIGHT_TOPICS = (*messages.STEP_TOPICS, messages.FLIGHT, messages.INTERVENTION)
 

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from flight_rl.analysis import messages
 from flight_rl.analysis.bag_reader import Bag
-from flight_rl.analysis.bag_steps import Step
-from flight_rl.analysis.flight_log import EXTERNAL, FlightInfo, InterventionQueue, controller_source
-from flight_rl.analysis.messages import COMMAND, READING, REFERENCE, Topic
 from flight_rl.control.interface import DT, SURFACES, Vector
 from flight_rl.control.registry import CONTROLLERS, load_controller
 from flight_rl.errors import InputError
 from flight_rl.flight.scenario import Scenario
+from flight_rl.recording import messages
+from flight_rl.recording.bag_steps import Step
+from flight_rl.recording.flight_log import EXTERNAL, FlightInfo, InterventionQueue, controller_source
+from flight_rl.recording.messages import COMMAND, READING, REFERENCE, Topic
 
 REPLAY_FORMAT_VERSION = 1
 PROGRESS_INTERVAL = 20

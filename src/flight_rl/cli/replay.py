@@ -43,7 +43,7 @@ def replay(
     """Feed a bag's measurements to a controller, and compare its commands with the recorded ones."""
     from flight_rl.analysis import replay as offline
     from flight_rl.analysis.bag_reader import Bag
-    from flight_rl.analysis.progress import progress_bar
+    from flight_rl.jobs.progress import progress_bar
     from flight_rl.ros.graph import choose_graph, play_back, replay_graph
 
     if playback and (controller or as_json or graph not in (None, Graph.composed)):

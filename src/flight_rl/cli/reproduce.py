@@ -32,9 +32,9 @@ def reproduce(
     """Train from nothing, run a paper's experiments, and write a report with its numbers beside ours."""
     require_extra("torch", "train")
     if paper is Paper.phihp:
-        from flight_rl.learning.phihp.reproduction import reproduce as run
+        from flight_rl.papers.phihp.run import reproduce as run
     else:
-        from flight_rl.learning.reproduction.run import reproduce as run
+        from flight_rl.papers.sac_idhp.run import reproduce as run
 
     with resumable_folder(out, f"reproduce-{paper.value}") as folder:
         print(run(folder, quick=quick, seeds=seeds, workers=workers))

@@ -9,8 +9,6 @@ from pathlib import Path
 
 import typer
 
-from flight_rl.analysis.bag_writer import record
-from flight_rl.analysis.progress import progress_bar
 from flight_rl.control.interface import DT
 from flight_rl.control.registry import load_controller, weights_path
 from flight_rl.errors import FlightRlError, InputError
@@ -19,6 +17,8 @@ from flight_rl.flight.loop import Flight, Observer, Sample
 from flight_rl.flight.scenario import Scenario
 from flight_rl.flight.score import Result
 from flight_rl.flight.trace import Trace
+from flight_rl.jobs.progress import progress_bar
+from flight_rl.recording.bag_writer import record
 from flight_rl.ros.graph import choose_graph, fly_graph
 from flight_rl.ros.pacing import check_speed
 from flight_rl.ros.process import noting_signals

@@ -5,15 +5,15 @@ The arrays' groups are `altitude` and `attitude` (the SAC actors) and `idhp` (wh
 
 import numpy as np
 
-from flight_rl.control.actor import Actor, HybridActor
-from flight_rl.control.fault_tolerant import FaultTolerantAttitudeLoop
-from flight_rl.control.idhp import IdhpAttitudeLoop
+from flight_rl.control.idhp.loop import IdhpAttitudeLoop
+from flight_rl.control.idhp.standalone_actor import StandaloneActor
 from flight_rl.control.interface import AltitudeLoop, AttitudeLoop
-from flight_rl.control.policy import SacAltitudeLoop, SacAttitudeLoop
+from flight_rl.control.sac.loops import SacAltitudeLoop, SacAttitudeLoop
+from flight_rl.control.sac.policy import Actor, HybridActor
+from flight_rl.control.sac.wiring import WiringName, wirings
 from flight_rl.control.settings import AdaptationSettings, ControllerSettings
-from flight_rl.control.standalone_actor import StandaloneActor
+from flight_rl.control.tolerance.loop import FaultTolerantAttitudeLoop
 from flight_rl.control.weights import Arrays, Weights, take
-from flight_rl.control.wiring import WiringName, wirings
 from flight_rl.files import validate
 
 

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
+from flight_rl.control.baselines.pid import PidAltitudeLoop, PidAttitudeLoop
 from flight_rl.control.interface import Controller
-from flight_rl.control.pid import PidAltitudeLoop, PidAttitudeLoop
 from flight_rl.control.weights import WEIGHTS_FILE, Weights, load_weights
 from flight_rl.errors import InputError
 from flight_rl.files import suggest
@@ -50,7 +50,7 @@ def load_controller(name: str | os.PathLike[str] = "hybrid", *, low_pass_filter:
     label = name.lower() if isinstance(name, str) and name.lower() in _PRESETS else os.fspath(name)
     try:
         if label == "adaptive-pid" and isinstance(name, str):
-            from flight_rl.control.adaptive_pid import AdaptivePidAttitudeLoop
+            from flight_rl.control.baselines.adaptive_pid import AdaptivePidAttitudeLoop
 
             attitude_loop = AdaptivePidAttitudeLoop(weights.group("idhp"))
             return Controller(label, PidAltitudeLoop(), attitude_loop, weights.sha256()).warm_up()

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, model_validator
 
-from flight_rl.control.wiring import WiringName
+from flight_rl.control.sac.wiring import WiringName
 from flight_rl.files import Settings
 
 _Rate = Annotated[float, Field(ge=0, le=1e3)]

@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 from citation_sim import CitationBatch, Servos, Wind
 from flight_rl.control.interface import PITCH, PITCH_REFERENCE_LIMIT, ROLL, STATES, Vector
 from flight_rl.control.registry import SHIPPED
+from flight_rl.control.sac.wiring import WiringName, wirings
+from flight_rl.control.sac.wiring.base import REFERENCE_PITCH, Mask, Wiring
 from flight_rl.control.weights import Arrays, load_weights
-from flight_rl.control.wiring import WiringName, wirings
-from flight_rl.control.wiring.base import REFERENCE_PITCH, Mask, Wiring
 from flight_rl.errors import InputError
 from flight_rl.flight.injector import Damage
 from flight_rl.flight.simulator import LOST_PITCH, LOST_ROLL
@@ -150,7 +150,7 @@ class AltitudeVectorEnv(AttitudeVectorEnv):
         evaluation: bool = False,
         policy: Arrays | None = None,
     ) -> None:
-        from flight_rl.control.actor import Actor  # imports numba, which the attitude task does without
+        from flight_rl.control.sac.policy import Actor  # imports numba, which the attitude task does without
 
         super().__init__(num_envs, wiring, action_repeat, evaluation)
         if policy is None:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from flight_rl.control.baselines.pid import PidAltitudeLoop
 from flight_rl.control.cascade import build_hybrid
 from flight_rl.control.interface import Controller, Vector
-from flight_rl.control.pid import PidAltitudeLoop
 from flight_rl.control.settings import ControllerSettings
 from flight_rl.control.weights import Arrays
 from flight_rl.errors import InputError

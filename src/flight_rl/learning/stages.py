@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from flight_rl.control.actor import Actor
+from flight_rl.control.sac.policy import Actor
+from flight_rl.control.sac.wiring import WiringName
 from flight_rl.control.weights import Arrays
-from flight_rl.control.wiring import WiringName
 from flight_rl.learning.environments import AltitudeVectorEnv, AttitudeVectorEnv
 from flight_rl.learning.sac_settings import SacSettings
 from flight_rl.learning.tasks import EPISODE_STEPS

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from flight_rl.control.baselines.pid import PidAltitudeLoop
 from flight_rl.control.interface import Controller
-from flight_rl.control.pid import PidAltitudeLoop
-from flight_rl.control.policy import SacAttitudeLoop
 from flight_rl.control.registry import build_controller
+from flight_rl.control.sac.loops import SacAttitudeLoop
+from flight_rl.control.sac.wiring import wirings
 from flight_rl.control.settings import ControllerSettings
 from flight_rl.control.weights import Arrays, Weights
-from flight_rl.control.wiring import wirings
 from flight_rl.flight.loop import fly
 from flight_rl.flight.scenario import Scenario
 from flight_rl.flight.score import Result

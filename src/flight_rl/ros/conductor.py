@@ -15,11 +15,11 @@ from flight_rl_msgs.msg import FlightStatus
 from flight_rl_msgs.msg import Intervention as InterventionMessage
 from rclpy.duration import Duration
 
-from flight_rl.analysis import messages
-from flight_rl.analysis.cdr import encode_clock
-from flight_rl.analysis.flight_log import EXTERNAL, FlightInfo, Intervention
-from flight_rl.analysis.messages import Topic
 from flight_rl.errors import FlightRlError, InputError
+from flight_rl.recording import messages
+from flight_rl.recording.cdr import encode_clock
+from flight_rl.recording.flight_log import EXTERNAL, FlightInfo, Intervention
+from flight_rl.recording.messages import Topic
 from flight_rl.ros.inbox import Inbox
 from flight_rl.ros.node import WATCH_PERIOD_S, BaseNode, silent, stamped
 from flight_rl.ros.roles import parse_external

@@ -2,9 +2,9 @@
 
 from collections import deque
 
-from flight_rl.analysis.cdr import tick_of
-from flight_rl.analysis.messages import Topic
 from flight_rl.errors import FlightRlError
+from flight_rl.recording.cdr import tick_of
+from flight_rl.recording.messages import Topic
 
 
 class Inbox(deque[bytes]):

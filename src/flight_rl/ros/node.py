@@ -11,9 +11,9 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from citation_sim import CitationError
-from flight_rl.analysis import messages
-from flight_rl.analysis.messages import Topic
 from flight_rl.errors import FlightRlError, InputError
+from flight_rl.recording import messages
+from flight_rl.recording.messages import Topic
 from flight_rl.ros.discovery import claim
 from flight_rl.ros.roles import DEFAULT_TIMEOUT_S
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from flight_rl.analysis import messages
 from flight_rl.analysis.bag_reader import Bag
-from flight_rl.analysis.flight_log import FlightInfo
-from flight_rl.analysis.messages import COMMAND, REFERENCE, Topic
 from flight_rl.analysis.replay import PROGRESS_INTERVAL, REPLAY_TOPICS, Replay
 from flight_rl.errors import InputError
 from flight_rl.flight.scenario import Scenario
+from flight_rl.recording import messages
+from flight_rl.recording.flight_log import FlightInfo
+from flight_rl.recording.messages import COMMAND, REFERENCE, Topic
 from flight_rl.ros.conductor import Conductor
 from flight_rl.ros.roles import CONTROLLER_ROLES
 

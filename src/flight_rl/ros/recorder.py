@@ -8,13 +8,13 @@ from typing import Any
 from flight_rl_msgs.msg import FlightStatus
 from rclpy.serialization import serialize_message
 
-from flight_rl.analysis import messages
-from flight_rl.analysis.bag_steps import Joiner, to_sample
-from flight_rl.analysis.bag_writer import BagWriter
-from flight_rl.analysis.cdr import tick_of
-from flight_rl.analysis.messages import Topic
 from flight_rl.files import new_folder
 from flight_rl.flight.loop import Observer
+from flight_rl.recording import messages
+from flight_rl.recording.bag_steps import Joiner, to_sample
+from flight_rl.recording.bag_writer import BagWriter
+from flight_rl.recording.cdr import tick_of
+from flight_rl.recording.messages import Topic
 from flight_rl.ros.conductor import RECORDER_LEAD
 from flight_rl.ros.inbox import Inbox
 from flight_rl.ros.node import FlightNode

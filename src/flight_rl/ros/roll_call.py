@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from flight_rl.analysis.cdr import tick_at
 from flight_rl.errors import FlightRlError, InputError
+from flight_rl.recording.cdr import tick_at
 
 
 class RollCall:

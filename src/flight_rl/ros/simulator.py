@@ -3,12 +3,12 @@
 import time
 from typing import Any
 
-from flight_rl.analysis import messages
-from flight_rl.analysis.flight_log import FlightInfo, Intervention, controller_source
-from flight_rl.analysis.messages import Topic
 from flight_rl.control.interface import DT
 from flight_rl.flight.scenario import load_scenario
 from flight_rl.flight.simulator import Simulator
+from flight_rl.recording import messages
+from flight_rl.recording.flight_log import FlightInfo, Intervention, controller_source
+from flight_rl.recording.messages import Topic
 from flight_rl.ros.conductor import Conductor
 from flight_rl.ros.roles import LOST_CONTROL_STATUS, STAGE_ROLES
 from flight_rl.ros.steering import Steering

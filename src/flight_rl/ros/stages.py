@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from flight_rl.analysis import messages
-from flight_rl.analysis.cdr import tick_of
-from flight_rl.analysis.flight_log import FlightInfo, Intervention, InterventionQueue, heeded_by
-from flight_rl.analysis.messages import Topic
 from flight_rl.control.interface import SURFACES, Controller, Reference
 from flight_rl.control.registry import load_controller
 from flight_rl.errors import FlightRlError
 from flight_rl.flight.injector import FaultInjector
 from flight_rl.flight.loop import STATUS_INTERVAL
 from flight_rl.flight.sensors import Sensors
+from flight_rl.recording import messages
+from flight_rl.recording.cdr import tick_of
+from flight_rl.recording.flight_log import FlightInfo, Intervention, InterventionQueue, heeded_by
+from flight_rl.recording.messages import Topic
 from flight_rl.ros.inbox import Inbox
 from flight_rl.ros.node import FlightNode
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 from flight_rl_msgs.srv import ClearFault, InjectFault
 from std_srvs.srv import SetBool, Trigger
 
-from flight_rl.analysis import messages
-from flight_rl.analysis.flight_log import Intervention
 from flight_rl.control.interface import DT
 from flight_rl.errors import InputError
 from flight_rl.files import validate
 from flight_rl.flight.faults import Fault, FaultSchedule, step_at
+from flight_rl.recording import messages
+from flight_rl.recording.flight_log import Intervention
 
 if TYPE_CHECKING:
     from flight_rl.ros.simulator import SimulatorNode

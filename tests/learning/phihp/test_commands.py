@@ -8,9 +8,9 @@ from flight_rl.control.weights import WEIGHTS_FILE, load_weights
 from flight_rl.errors import InputError
 from flight_rl.flight.loop import fly
 from flight_rl.flight.scenario import Scenario
-from flight_rl.learning.phihp.reproduction import reproduce
-from flight_rl.learning.phihp.study.page import reached
-from flight_rl.learning.phihp.study.task_runs import VARIANTS
+from flight_rl.papers.phihp.page import reached
+from flight_rl.papers.phihp.run import reproduce
+from flight_rl.papers.phihp.task_runs import VARIANTS
 
 SHORT = """
 extends: phihp

@@ -7,13 +7,13 @@ from typing import Any
 
 from flight_rl.analysis.campaigns.plan import Campaign, PlannedFlight
 from flight_rl.analysis.campaigns.portable import PortableController
-from flight_rl.analysis.jobs import JobRunner
 from flight_rl.analysis.tables import write_csv
 from flight_rl.control.interface import SURFACES
 from flight_rl.files import validate
 from flight_rl.flight.loop import fly
 from flight_rl.flight.scenario import Scenario
 from flight_rl.flight.score import Result
+from flight_rl.jobs.runner import JobRunner
 
 TABLE_FORMAT_VERSION = 1
 

@@ -6,7 +6,7 @@ from flight_rl.analysis.campaigns.flights import flown_flights, fly_campaign, wr
 from flight_rl.analysis.campaigns.page import build_page
 from flight_rl.analysis.campaigns.plan import Campaign
 from flight_rl.analysis.campaigns.summary import Summary
-from flight_rl.analysis.jobs import JobRunner
+from flight_rl.jobs.runner import JobRunner
 
 TABLE = "flights.csv"
 REPORT = "report.html"

@@ -13,7 +13,7 @@ from sensor_msgs.msg import Imu
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
-from flight_rl.analysis.cdr import stamp
+from flight_rl.recording.cdr import stamp
 from flight_rl.ros.viewing import frames
 from flight_rl.ros.viewing.topics import BODY_FRAME, MAP_FRAME, ODOM_FRAME
 

@@ -6,10 +6,10 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
-from flight_rl.analysis import messages
-from flight_rl.analysis.flight_log import FlightInfo, Intervention, InterventionQueue
-from flight_rl.analysis.messages import LEARNER, REFERENCE, STATE, Topic
 from flight_rl.flight.faults import Fault, FaultSchedule
+from flight_rl.recording import messages
+from flight_rl.recording.flight_log import FlightInfo, Intervention, InterventionQueue
+from flight_rl.recording.messages import LEARNER, REFERENCE, STATE, Topic
 from flight_rl.ros.node import FlightNode, message_class
 from flight_rl.ros.viewing import diagnostics
 from flight_rl.ros.viewing.aircraft import Aircraft

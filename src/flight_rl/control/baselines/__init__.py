@@ -1,0 +1,1 @@
+"""The classical controllers that the learning ones are compared with."""

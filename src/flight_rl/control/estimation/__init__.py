@@ -1,0 +1,1 @@
+"""From late, slow, noisy and false readings to the present state and each sensor's health."""

@@ -1,0 +1,1 @@
+"""Incremental dual heuristic programming: actor, critic and incremental model."""

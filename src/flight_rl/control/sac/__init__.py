@@ -1,0 +1,1 @@
+"""SAC's frozen policies in flight, and their wirings."""

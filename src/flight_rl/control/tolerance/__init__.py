@@ -1,0 +1,1 @@
+"""Fault identification, allocation, envelope limits and the monitor."""

@@ -1,0 +1,145 @@
+"""Running jobs in processes on this machine."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection, wait
+from typing import Any, Protocol
+
+from flight_rl.errors import FlightRlError
+from flight_rl.jobs.journal import JobResult
+
+Work = Callable[[Any], Any]
+Pending = Iterator[tuple[int, Any]]
+
+ATTEMPTS = 2
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+class Workers(Protocol):
+    """Something that runs jobs, taking only as many from `pending` as it is about to start."""
+
+    def run(self, work: Work, pending: Pending) -> Iterator[JobResult]:
+        """Yield a result for every (position, job), as each ends."""
+
+    def close(self) -> None:
+        """Abandon whatever still runs."""
+
+
+def attempt(work: Work, position: int, job: Any) -> JobResult:
+    """Run one job, so that its failure is a result and costs no other job."""
+    try:
+        return JobResult(position, value=work(job))
+    except FlightRlError as error:
+        return JobResult(position, error=str(error))
+    except Exception as error:
+        return JobResult(position, error=f"{type(error).__name__}: {error}")
+
+
+def available_cores() -> int:
+    """The cores that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class LocalWorkers:
+    """Single-threaded processes, started when needed and given one job at a time.
+
+    The standard library's pools cannot tell which job a dead process held, and give up on all of them. Here
+    that one job is tried again in a new process, and is reported as failed if it kills that one too.
+    """
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._idle: list[_Worker] = []
+        self._busy: dict[Connection, _Worker] = {}
+
+    def run(self, work: Work, pending: Pending) -> Iterator[JobResult]:
+        """Yield a result for every (position, job), as each ends."""
+        for position, job in pending:
+            finished = self._collect() if len(self._busy) == self._count else None
+            self._assign((work, position, job), attempts=1)
+            if finished is not None:
+                yield finished
+        while self._busy:
+            yield self._collect()
+
+    def close(self) -> None:
+        """End every process."""
+        for worker in (*self._idle, *self._busy.values()):
+            worker.stop()
+        self._idle, self._busy = [], {}
+
+    def _assign(self, task: tuple[Work, int, Any], attempts: int) -> None:
+        worker = self._idle.pop() if self._idle else _Worker()
+        worker.task, worker.attempts = task, attempts
+        self._busy[worker.connection] = worker
+        with suppress(ConnectionError):  # A dead worker is noticed when its result is awaited.
+            worker.connection.send(task)
+
+    def _collect(self) -> JobResult:
+        while True:
+            ready = wait(list(self._busy))
+            worker = self._busy.pop(next(connection for connection in self._busy if connection in ready))
+            try:
+                result: JobResult = worker.connection.recv()
+            except (EOFError, OSError):
+                status = worker.stop()
+                if worker.attempts == ATTEMPTS:
+                    error = f"its worker process died {ATTEMPTS} times, last with status {status}"
+                    return JobResult(worker.task[1], error=error)
+                self._assign(worker.task, worker.attempts + 1)
+            else:
+                self._idle.append(worker)
+                return result
+
+
+class _Worker:
+    task: tuple[Work, int, Any]
+    attempts: int
+
+    def __init__(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.connection, far_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
+        with _single_threaded_children():
+            self._process.start()
+        far_end.close()
+
+    def stop(self) -> int | None:
+        self._process.kill()
+        self._process.join()
+        self.connection.close()
+        return self._process.exitcode
+
+
+@contextmanager
+def _single_threaded_children() -> Iterator[None]:
+    """The numerical libraries read these variables on import, before any code of ours runs in the child."""
+    before = dict(os.environ)
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
+    try:
+        yield
+    finally:
+        for name in _THREAD_VARIABLES:
+            del os.environ[name]
+        os.environ.update(before)
+
+
+def _serve(connection: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent answers it.
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            connection.send(attempt(*connection.recv()))
+
+
+def _exit_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)

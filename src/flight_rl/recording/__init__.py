@@ -1,0 +1,1 @@
+"""The messages, their codec, and the writing and storing of bags."""

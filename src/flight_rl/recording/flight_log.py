@@ -1,0 +1,125 @@
+"""What a flight says about itself besides its steps: how it was set up, and what was done to it.
+
+Each record converts to and from its message, which may be rclpy's or rosbags'.
+"""
+
+import json
+import os
+from collections import deque
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from flight_rl import __version__
+from flight_rl.control.interface import AttitudeLoop
+from flight_rl.control.registry import CONTROLLERS, weights_path
+from flight_rl.files import check_version, validate
+from flight_rl.flight.faults import Fault, FaultSchedule
+from flight_rl.flight.scenario import Scenario
+from flight_rl.recording.cdr import tick_at
+
+BAG_FORMAT_VERSION = 1
+EXTERNAL = "external"
+"""The controller's name where a node of the user's own flies."""
+
+
+class FlightInfo(NamedTuple):
+    """All that is needed to repeat a flight."""
+
+    scenario: Scenario
+    seed: int
+    controller_source: str
+    controller: str = ""
+    weights_sha256: str = ""
+    version: str = __version__
+
+    def message_fields(self) -> dict[str, Any]:
+        """The fields of its message, but for the header."""
+        return self._asdict() | {
+            "format_version": BAG_FORMAT_VERSION,
+            "scenario_name": self.scenario.name,
+            "scenario": self.scenario.model_dump_json(),
+        }
+
+    @classmethod
+    def from_message(cls, message: Any, source: object) -> "FlightInfo":
+        """Read a message that came from `source`."""
+        check_version(message.format_version, BAG_FORMAT_VERSION, source)
+        scenario = validate(json.loads(message.scenario), Scenario, source)
+        return cls(scenario, *(getattr(message, name) for name in cls._fields[1:]))
+
+
+def controller_source(typed: str | os.PathLike[str]) -> str:
+    """A controller's name or path, as it is found from any working directory. Refuses an unknown one."""
+    if isinstance(typed, str) and typed.lower() in CONTROLLERS:
+        return typed.lower()
+    weights_path(typed)
+    return str(Path(typed).expanduser().resolve())
+
+
+class Intervention(NamedTuple):
+    """Something done to a flight from outside, which takes effect at the start of `tick`."""
+
+    tick: int
+    step: int
+    number: int
+    kind: str
+    arguments: dict[str, Any]
+    label: str
+
+    def message_fields(self) -> dict[str, Any]:
+        """The fields of its message, but for the header."""
+        fields = self._asdict() | {"arguments": json.dumps(self.arguments)}
+        del fields["tick"]
+        return fields
+
+    @classmethod
+    def from_message(cls, message: Any) -> "Intervention":
+        """Read a message."""
+        tick = tick_at(message.header.stamp.sec, message.header.stamp.nanosec)
+        arguments = dict(json.loads(message.arguments))
+        return cls(tick, message.step, message.number, message.kind, arguments, message.label)
+
+    def apply_to_faults(self, faults: FaultSchedule) -> None:
+        """Carry out an intervention on faults; ignore any other."""
+        if self.kind == "inject_fault":
+            faults.inject(validate(self.arguments, Fault, "inject_fault"))
+        elif self.kind == "clear_fault":
+            faults.clear(self.step, **self.arguments)
+
+    def apply_to_learner(self, loop: AttitudeLoop) -> None:
+        """Carry out an intervention on online learning; ignore any that the loop cannot heed."""
+        if self.kind in heeded_by(loop):
+            if self.kind == "revert":
+                loop.revert()
+            loop.learning = bool(self.arguments.get("on"))
+
+
+def heeded_by(loop: AttitudeLoop) -> list[str]:
+    """The kinds of intervention that an attitude loop can carry out."""
+    if loop.status() is None:
+        return []
+    return ["set_learning"] if type(loop).revert is AttitudeLoop.revert else ["set_learning", "revert"]
+
+
+class InterventionQueue:
+    """Holds interventions until the step whose reference counts them."""
+
+    def __init__(self, interventions: Iterable[Intervention] = ()) -> None:
+        self._waiting = deque(interventions)
+        self.received = self._waiting[-1].number if self._waiting else 0
+
+    def add(self, intervention: Intervention) -> None:
+        """Take the next intervention; ignore one that is out of turn."""
+        if intervention.number == self.received + 1:
+            self.received += 1
+            self._waiting.append(intervention)
+
+    def due(self, count: int) -> list[Intervention]:
+        """Hand over those of the first `count` that are still waiting, less any that a later reset undoes."""
+        due: list[Intervention] = []
+        while self._waiting and self._waiting[0].number <= count:
+            due.append(self._waiting.popleft())
+            if due[-1].kind == "reset":
+                due.clear()
+        return due
