@@ -49,7 +49,7 @@ def _step_milliseconds(duration: float) -> np.ndarray:
     pilot.reset()
     seconds = []
     for sample in samples:
-        reference = Reference(*sample.reference[:3])
+        reference = sample.reference._replace(pitch=None)
         started = time.perf_counter()
         pilot.step(sample.reading, reference)
         seconds.append(time.perf_counter() - started)

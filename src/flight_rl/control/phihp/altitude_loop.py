@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from flight_rl.airframe import Airframe, default_airframe
 from flight_rl.control import interface
 from flight_rl.control.interface import DT, AltitudeLoop, Reference, Vector
 from flight_rl.control.phihp import altitude_prior as rows
@@ -36,7 +37,10 @@ def write_measured(state: Vector, reading: Vector) -> None:
 class PlanningAltitudeLoop(AltitudeLoop):
     """The outer PhIHP."""
 
-    def __init__(self, model: Model, agent: Agent, settings: PlannerSettings) -> None:
+    def __init__(
+        self, model: Model, agent: Agent, settings: PlannerSettings, airframe: Airframe | None = None
+    ) -> None:
+        self.airframe = airframe or default_airframe()
         self._model, self._agent, self._settings = model, agent, settings
         self._period = round(model.prior.dt / DT)
         self.reset()

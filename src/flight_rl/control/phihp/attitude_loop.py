@@ -4,16 +4,9 @@ import math
 
 import numpy as np
 
+from flight_rl.airframe import Airframe, default_airframe
 from flight_rl.control import interface
-from flight_rl.control.interface import (
-    COMMAND_HIGH,
-    COMMAND_LOW,
-    DT,
-    AttitudeLoop,
-    LearnerStatus,
-    Reference,
-    Vector,
-)
+from flight_rl.control.interface import DT, AttitudeLoop, LearnerStatus, Reference, Vector
 from flight_rl.control.phihp import adaptation
 from flight_rl.control.phihp import attitude_prior as rows
 from flight_rl.control.phihp.adaptation import Adaptation
@@ -54,7 +47,15 @@ class PlanningAttitudeLoop(AttitudeLoop):
         state: The prior's state at the latest reading, with the deflections that act during the next step.
     """
 
-    def __init__(self, model: Model, agent: Agent | None, settings: PlannerSettings, seed: int = 0) -> None:
+    def __init__(
+        self,
+        model: Model,
+        agent: Agent | None,
+        settings: PlannerSettings,
+        seed: int = 0,
+        airframe: Airframe | None = None,
+    ) -> None:
+        self.airframe = airframe or default_airframe()
         self._model, self._agent, self._settings, self._seed = model, agent, settings, seed
         self._period = round(model.prior.dt / DT)
         self.reset()
@@ -104,7 +105,7 @@ class PlanningAttitudeLoop(AttitudeLoop):
         state[rows.WANTED :, 0] = trends.clip(-_LARGEST_TRENDS, _LARGEST_TRENDS).ravel()
         self._strength = np.maximum(np.abs(effectiveness), np.maximum(WEAKENING * self._strength, WEAKEST))
         gain = np.copysign(self._strength, effectiveness + WEAKEST / 2)
-        room = gain * (np.array([COMMAND_LOW, COMMAND_HIGH]) - self._last_command)
+        room = gain * (np.array([self.airframe.command_low, self.airframe.command_high]) - self._last_command)
         limits = state[_DEFLECTIONS, 0] + np.sort(room, axis=0)
         state[rows.LOWEST : rows.HIGHEST + 3, 0] = limits.ravel()
         # As in a rollout, the rates that the policy sees are those from before its last action.

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from flight_rl.airframe import Airframe
 from flight_rl.control.interface import STATES, Controller, Reference
 from flight_rl.control.phihp import altitude_prior, attitude_prior
 from flight_rl.control.phihp.altitude_loop import PlanningAltitudeLoop
@@ -55,7 +56,9 @@ def pack(altitude: TrainedLoop, attitude: TrainedLoop, provenance: dict[str, Any
     return Weights(KIND, settings, grouped(**groups), provenance)
 
 
-def build_loops(weights: Weights) -> tuple[PlanningAltitudeLoop, PlanningAttitudeLoop]:
+def build_loops(
+    weights: Weights, airframe: Airframe | None = None
+) -> tuple[PlanningAltitudeLoop, PlanningAttitudeLoop]:
     """The loops that `pack` stored, with their kernels compiled, so that a flight's first step is on time."""
     stored = validate(weights.settings, _Stored, "settings")
     altitude = _unpack(
@@ -64,7 +67,7 @@ def build_loops(weights: Weights) -> tuple[PlanningAltitudeLoop, PlanningAttitud
     attitude = _unpack(
         weights, "attitude", stored.attitude, attitude_prior.AttitudePrior(), attitude_prior.ROWS
     )
-    loops = PlanningAltitudeLoop(*altitude), PlanningAttitudeLoop(*attitude)
+    loops = PlanningAltitudeLoop(*altitude, airframe), PlanningAttitudeLoop(*attitude, airframe=airframe)
     rehearsal = Controller(KIND, *loops)
     rehearsal.step(np.zeros(len(STATES)), Reference(0.0))
     rehearsal.reset()

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from flight_rl.control.interface import COMMAND_HIGH, COMMAND_LOW
+from flight_rl.control.sac.wiring.paper import PaperAttitudeWiring
 
 SAC, HYBRID, IDHP, PID = "paper-sac", "paper-hybrid", "idhp", "pid"
 LEARNED = (SAC, HYBRID, IDHP)
@@ -58,7 +58,7 @@ CRITIC_RATES = {0.01: (100.0, 100.0, 100.0), 0.05: (92.0, 78.26, 72.0), 0.1: (68
 """Table 5: by the critic's initial deviation, the % converged, smooth of those, and successful."""
 
 TABLE_2 = {
-    "online_phase_rates": {"actor": (0.2 / ((COMMAND_HIGH - COMMAND_LOW) / 2)).tolist(), "critic": 1.0},
+    "online_phase_rates": {"actor": (0.2 / PaperAttitudeWiring().action_scale).tolist(), "critic": 1.0},
     "discount": 0.8,
     "target_rate": 0.01,
     "critic_hidden": 8,

@@ -1,7 +1,7 @@
 """How a policy is wired to the aircraft: what it observes, what it is rewarded for, what its actions mean.
 
 A wiring serves a batch of aircraft, so training and flight run the same code. Readings are (n, 12);
-references are (n, 4) in the order of `Reference`'s fields.
+references are (n, 4), with the columns `REFERENCE_*`.
 """
 
 from abc import ABC, abstractmethod
@@ -10,11 +10,17 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from flight_rl.control.interface import Vector
+from flight_rl.airframe import Airframe, default_airframe
+from flight_rl.control.interface import Reference, Vector
 
 REFERENCE_ALTITUDE, REFERENCE_ROLL, REFERENCE_SIDESLIP, REFERENCE_PITCH = range(4)
 
 Mask = NDArray[np.bool_]
+
+
+def reference_row(reference: Reference) -> Vector:
+    """One aircraft's references as a wiring takes them, (1, 4). An absent pitch is 0."""
+    return np.array(((reference.altitude, reference.roll, reference.sideslip, reference.pitch or 0.0),))
 
 
 class Objective(NamedTuple):
@@ -34,7 +40,8 @@ class Wiring(ABC):
     action_mirror: ClassVar[tuple[int, ...]]
     memory_type: ClassVar[np.dtype[Any]] = np.dtype(float)  # what it keeps of one aircraft between steps
 
-    def __init__(self, count: int = 1) -> None:
+    def __init__(self, count: int = 1, airframe: Airframe | None = None) -> None:
+        self.airframe = airframe or default_airframe()
         self.memory = np.zeros(count, self.memory_type)
 
     def reset(self, mask: Mask | slice = slice(None)) -> None:
@@ -62,7 +69,7 @@ class AttitudeWiring(Wiring):
 
     action_size = 3
     action_mirror = (1, -1, -1)
-    action_scale: ClassVar[Vector]  # rad per unit of action
+    action_scale: Vector  # rad per unit of action
     critic_input_size: ClassVar[int]
     error_jacobian: ClassVar[Vector]  # d (the errors that IDHP's reward squares) / dx
 

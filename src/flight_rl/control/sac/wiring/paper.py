@@ -2,15 +2,8 @@
 
 import numpy as np
 
-from flight_rl.control.interface import (
-    ALTITUDE,
-    COMMAND_HIGH,
-    COMMAND_LOW,
-    MODEL_STATES,
-    PITCH_REFERENCE_LIMIT,
-    STATES,
-    Vector,
-)
+from flight_rl.airframe import Airframe
+from flight_rl.control.interface import ALTITUDE, MODEL_STATES, PITCH_REFERENCE_LIMIT, STATES, Vector
 from flight_rl.control.sac.wiring.base import (
     REFERENCE_ALTITUDE,
     REFERENCE_PITCH,
@@ -23,8 +16,6 @@ from flight_rl.control.sac.wiring.base import (
 
 _ERROR_SCALE = 1 / np.radians([30.0, 30.0, 7.0])
 _ALTITUDE_SCALE = 1 / 240.0
-_NEUTRAL = (COMMAND_HIGH + COMMAND_LOW)[None] / 2  # rows, since NumPy is slower to broadcast a vector
-_HALF_TRAVEL = (COMMAND_HIGH - COMMAND_LOW)[None] / 2
 _SELECTION = np.eye(3, len(MODEL_STATES), 4)  # picks pitch, roll and sideslip from x
 _OBSERVATION_JACOBIAN = np.vstack((-_ERROR_SCALE[:, None] * _SELECTION, np.eye(3, len(MODEL_STATES))))
 _REWARD_GRADIENT = 2 * np.eye(6, 3) @ _SELECTION
@@ -43,16 +34,22 @@ class PaperAttitudeWiring(AttitudeWiring):
 
     observation_size = 6
     observation_mirror = (1, -1, -1, -1, 1, -1)
-    action_scale = _HALF_TRAVEL[0]
     critic_input_size = 3 + len(MODEL_STATES)
     error_jacobian = -np.sqrt(2 * _ERROR_SCALE)[:, None] * _SELECTION
+
+    def __init__(self, count: int = 1, airframe: Airframe | None = None) -> None:
+        super().__init__(count, airframe)
+        # Rows, since NumPy is slower to broadcast a vector.
+        low, high = np.array([self.airframe.command_low]), np.array([self.airframe.command_high])
+        self._neutral, self._half_travel = (high + low) / 2, (high - low) / 2
+        self.action_scale = self._half_travel[0]
 
     def observe(self, readings: Vector, references: Vector) -> Vector:
         observations: Vector = references.dot(_FROM_REFERENCE) + readings.dot(_FROM_READING)
         return observations
 
     def act(self, actions: Vector) -> Vector:
-        commands: Vector = _NEUTRAL + _HALF_TRAVEL * actions
+        commands: Vector = self._neutral + self._half_travel * actions
         return commands
 
     def reward(self, observations: Vector, actions: Vector) -> Vector:
@@ -68,9 +65,8 @@ class PaperAltitudeWiring(Wiring):
     """Observes the altitude error over 240 m, and commands up to 30 deg of pitch."""
 
     observation_size = action_size = 1
-    observation_mirror = action_mirror = (
-        1,
-    )  # the pitch of level flight is not zero, so up does not mirror down
+    # The pitch of level flight is not zero, so up does not mirror down.
+    observation_mirror = action_mirror = (1,)
 
     def observe(self, readings: Vector, references: Vector) -> Vector:
         return ((references[:, REFERENCE_ALTITUDE] - readings[:, ALTITUDE]) * _ALTITUDE_SCALE)[:, None]
