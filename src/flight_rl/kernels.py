@@ -1,0 +1,131 @@
+"""`@kernel`: numba's `njit`, with a cache on disk that is never stale.
+
+numba compiles a kernel's globals and callees into it, but checks its cache against the kernel's own file
+only. Here a cached kernel is named after all that went into it, so a change recompiles what it reaches.
+"""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from enum import EnumMeta
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, TypeVar, overload
+
+import numba
+import numpy as np
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.sigutils import normalize_signature
+from numba.extending import is_jitted
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
+"""Their versions stand for their contents."""
+
+
+@overload
+def kernel(function: Function, /) -> Function: ...
+@overload
+def kernel(**options: Any) -> Callable[[Function], Function]: ...
+def kernel(function: Any = None, /, **options: Any) -> Any:
+    """Compile a function at its first call, with `njit`'s options. With nowhere to cache, every run does."""
+    if function is None:
+        return lambda function: kernel(function, **options)
+    compiled: Any = numba.njit(**options)(function)
+    if is_jitted(compiled):  # not under NUMBA_DISABLE_JIT
+        with suppress(RuntimeError):
+            compiled._cache = _Cache(compiled)  # type: ignore[attr-defined]
+    return compiled
+
+
+class _Cache(FunctionCache):
+    """A file for each signature and content, so that processes which compile at once cannot mix theirs up."""
+
+    def __init__(self, compiled: Any) -> None:
+        super().__init__(compiled.py_func)
+        self._compiled = compiled
+        self.content = ""
+        """The digest of what was last compiled or loaded."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        self.content = _digest_of_kernel(self._compiled, ())
+        self._select(sig, target_context.codegen())
+        return super().load_overload(sig, target_context)
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        variant = self._select(sig, data.codegen)
+        with suppress(OSError):
+            for outdated in Path(self.cache_path).glob(f"{variant}-*.nb[ic]"):
+                if self.content not in outdated.name:
+                    outdated.unlink(missing_ok=True)
+            super().save_overload(sig, data)
+
+    def _select(self, signature: Any, codegen: Any) -> str:
+        """Use the file of this signature and the present content. Returns its name without the content."""
+        function = self._compiled.py_func
+        arguments, _ = normalize_signature(signature)
+        platform = (sys.version, numba.__version__, np.__version__, codegen.magic_tuple())
+        identity = (function.__qualname__, _describe(tuple(arguments), (), ()), platform)
+        variant = f"{function.__module__}.{function.__name__}-{_digest(identity)}"
+        name = f"{variant}-{self.content}"
+        self._cache_file = IndexDataCacheFile(self.cache_path, name, name)
+        return variant
+
+
+def _digest_of_kernel(compiled: Any, within: tuple[object, ...]) -> str:
+    return _digest((sorted(compiled.targetoptions.items()), _describe(compiled.py_func, (), within)))
+
+
+def _describe(value: Any, names: tuple[str, ...], within: tuple[object, ...]) -> object:
+    """All that numba may compile in of `value`, with the same `repr` in every process.
+
+    `names` are the globals and attributes that the code mentions; `within` is the path that led here.
+    """
+    if any(value is outer for outer in within):
+        return "recursion"
+    if is_jitted(value):
+        return getattr(vars(value)["_cache"], "content", "") or _digest_of_kernel(value, within)
+    parts: Any
+    if isinstance(value, FunctionType) and not _is_library(value.__module__):
+        names = _names(value.__code__)
+        cells = [cell.cell_contents for cell in value.__closure__ or ()]
+        parts = [value.__code__, value.__defaults__, *cells, *_named(value.__globals__, names)]
+    elif isinstance(value, CodeType):
+        parts = [value.co_code, value.co_names, value.co_varnames, *value.co_consts]
+    elif isinstance(value, ModuleType):
+        parts = [value.__name__, *(() if _is_library(value.__name__) else _named(vars(value), names))]
+    elif isinstance(value, np.ndarray | np.generic):
+        parts = [value.dtype, value.shape, value.tobytes()]
+    elif isinstance(value, tuple | numba.types.BaseTuple):
+        parts = [getattr(value, "instance_class", type(value)), *value]  # type: ignore[misc]
+    elif isinstance(value, frozenset):
+        parts = sorted(value, key=repr)
+    elif isinstance(value, EnumMeta):
+        parts = [*value]
+    elif hasattr(value, "__qualname__"):
+        fields = (getattr(value, "_fields", None), getattr(value, "_field_defaults", None))
+        parts = [getattr(value, "__module__", None), value.__qualname__, *fields]
+    else:
+        return repr(value)
+    return [_describe(part, names, (*within, value)) for part in parts]
+
+
+def _names(code: CodeType) -> tuple[str, ...]:
+    inner = (
+        name for constant in code.co_consts if isinstance(constant, CodeType) for name in _names(constant)
+    )
+    return (*code.co_names, *inner)
+
+
+def _named(namespace: dict[str, Any], names: tuple[str, ...]) -> list[object]:
+    return [namespace[name] for name in names if name in namespace]
+
+
+def _is_library(module: str) -> bool:
+    return module.partition(".")[0] in _LIBRARIES
+
+
+def _digest(description: object) -> str:
+    return hashlib.sha256(repr(description).encode()).hexdigest()[:16]
