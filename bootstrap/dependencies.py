@@ -10,7 +10,7 @@ from pathlib import Path
 from bootstrap.stamps import Stamp, call, say
 from bootstrap.workspace import EMBEDDED, NO_ROS, SYSTEM_DISTRIBUTIONS, Workspace
 
-EXTRAS = ("train", "cluster", "test", "lint")
+EXTRAS = ("train", "cluster", "jsbsim", "watch", "test", "lint")
 _BASE = "base"
 
 

@@ -1,7 +1,7 @@
 """Usage:
   ./run flight-rl fly         fly the main scenario
   ./run test [PYTEST ARGS]    install what tests, training and benchmarks need, then run the tests
-  ./run setup [EXTRA...]      only set up and build; the extras are train, cluster, test and lint
+  ./run setup [EXTRA...]      only set up and build; the extras: train, cluster, jsbsim, watch, test, lint
   ./run COMMAND [ARGS]        run anything else in the workspace, such as python or ros2
 
 A sourced ROS 2 Jazzy or Kilted is used if there is one. Otherwise an embedded ROS 2 is installed

@@ -73,8 +73,10 @@ def _stamp(workspace: Workspace, name: str) -> Stamp:
     for folder, subfolders, filenames in os.walk(root / _FOLDERS[name]):
         subfolders[:] = set(subfolders) - {"__pycache__"}
         files += [path for filename in filenames if (path := Path(folder, filename)).suffix in _BUILD_INPUTS]
-    installed_by_name = [*root.glob("launch/*.py"), *root.glob("src/flight_rl/ros/nodes/*.py")]
-    facts = sorted(installed_by_name) if name == "flight_rl" else []
+    facts = []
+    if name == "flight_rl":
+        files.append(root / "src/flight_rl/ros/roles.py")  # which names the executables
+        facts = sorted(root.glob("launch/*.py"))
     return Stamp(workspace.install / "stamps" / name, files, facts)
 
 

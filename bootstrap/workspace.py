@@ -101,6 +101,9 @@ class Workspace(NamedTuple):
             _prepend(result, "PYTHONPATH", site_packages(self.install))
             result.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
         _prepend(result, "PYTHONPATH", self.root / "src")
+        result["FLIGHT_RL_RUN"] = str(
+            self.root / "run"
+        )  # with which a command installs an extra that it needs
         return result
 
 

@@ -13,7 +13,18 @@ NO_ROS = "needs ROS 2 and the built flight_rl_msgs, which ./run sets up where a 
 NO_EXTRA = "needs {}, which `./run test` installs"
 OPTIONAL_MODULES = {
     name: NO_EXTRA.format(name)
-    for name in ("torch", "tensorboard", "dask", "distributed", "jsbsim", "stable_baselines3", "sbx")
+    for name in (
+        "torch",
+        "tensorboard",
+        "dask",
+        "distributed",
+        "jsbsim",
+        "stable_baselines3",
+        "sbx",
+        "viser",
+        "playwright",
+        "psutil",
+    )
 }
 
 
@@ -24,7 +35,8 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    os.environ.pop("ROS_STATIC_PEERS", None)
+    for name in ("ROS_STATIC_PEERS", "FLIGHT_RL_DISCOVERY_RANGE", "FLIGHT_RL_RUN"):
+        os.environ.pop(name, None)
     if HAS_ROS:
         import domain_coordinator
 

@@ -19,24 +19,18 @@ foreach(path IN LISTS modules data)
   install(FILES "${path}" DESTINATION "${PYTHON_INSTALL_DIR}/${PROJECT_NAME}/${folder}")
 endforeach()
 
-# numba would keep a kernel whose own file is unchanged, although what it imports may have changed.
-install(CODE "
-  file(GLOB_RECURSE caches \"\${CMAKE_INSTALL_PREFIX}/${PYTHON_INSTALL_DIR}/${PROJECT_NAME}/*.nbi\")
-  if(caches)
-    file(REMOVE \${caches})
-  endif()")
-
-function(install_executable name module destination)
+function(install_executable name module argument destination)
   configure_file(executable.py.in "executables/${name}" @ONLY
     FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
   install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/executables/${name}" DESTINATION "${destination}")
 endfunction()
 
-install_executable(flight-rl flight_rl.cli.main bin)
-file(GLOB nodes CONFIGURE_DEPENDS ros/nodes/[a-z]*.py)
-foreach(node IN LISTS nodes)
-  cmake_path(GET node STEM name)
-  install_executable(${name} flight_rl.ros.nodes.${name} lib/${PROJECT_NAME})
+install_executable(flight-rl flight_rl.cli.main "" bin)
+file(STRINGS ros/roles.py roles REGEX "^    \"[a-z_]+\": ")  # the keys of NODE_CLASSES
+list(TRANSFORM roles REPLACE "^ *\"([a-z_]+)\".*" "\\1")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ros/roles.py)
+foreach(name IN LISTS roles ITEMS composed)
+  install_executable(${name} flight_rl.ros.processes.executable "\"${name}\"" lib/${PROJECT_NAME})
 endforeach()
 
 file(GLOB launch_files CONFIGURE_DEPENDS "${repository}/launch/*.py")

@@ -31,13 +31,13 @@
   <!-- The other Python dependencies are newer than Ubuntu's packages and come from pyproject.toml. -->
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-psutil</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 
   <test_depend>ament_cmake_pytest</test_depend>
   <test_depend>domain_coordinator</test_depend>
   <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-psutil</test_depend>
 
   <export>
     <build_type>ament_cmake</build_type>

@@ -28,7 +28,7 @@ def built(checkout):
         ("launch/hybrid_altitude.launch.py", []),
         ("src/citation_sim/cpp/binding.cpp", ["citation_sim"]),
         ("msgs/msg/New.msg", ["flight_rl_msgs"]),
-        ("src/flight_rl/ros/nodes/new_node.py", ["flight_rl"]),
+        ("src/flight_rl/ros/roles.py", ["flight_rl"]),
         ("launch/new.launch.py", ["flight_rl"]),
     ],
 )

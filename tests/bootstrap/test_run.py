@@ -57,7 +57,7 @@ def test_a_missing_compiler_is_named_before_any_set_up(checkout):
 def test_an_unknown_extra_lists_the_valid_ones(checkout):
     done = run(checkout, "setup", "torch")
     assert done.returncode == 2
-    assert "train, cluster, test, lint" in done.stderr
+    assert "train, cluster, jsbsim, watch, test, lint" in done.stderr
 
 
 def test_without_arguments_it_shows_its_usage(checkout):

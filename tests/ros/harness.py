@@ -67,7 +67,7 @@ class Processes:
         (process,) = (
             each
             for each in self.alive()
-            if any(f"nodes.{role} " in part or part.endswith(f"flight_rl/{role}") for part in each.cmdline())
+            if any(f"main({role!r})" in part or part.endswith(f"flight_rl/{role}") for part in each.cmdline())
         )
         return process
 

@@ -5,7 +5,7 @@ from rclpy.serialization import deserialize_message, serialize_message
 
 from flight_rl.recording import messages
 from flight_rl.recording.cdr import encode_clock, tick_of
-from flight_rl.ros.node import message_class, stamped
+from flight_rl.ros.nodes.base import message_class, stamped
 
 pytestmark = pytest.mark.ros
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from flight_rl.errors import InputError
-from flight_rl.ros.pacing import Pacer
+from flight_rl.ros.lockstep.pacing import Pacer
 
 
 def test_a_short_delay_is_caught_up_and_a_long_one_is_not():

@@ -23,7 +23,7 @@ from std_srvs.srv import Trigger
 import flight_rl
 from flight_rl.files import CONFIG
 from flight_rl.recording.messages import ATTITUDE_REFERENCE, STATE, Topic
-from flight_rl.ros.node import message_class
+from flight_rl.ros.nodes.base import message_class
 from flight_rl.ros.viewing.topics import TOPICS, plot_arguments
 
 pytestmark = pytest.mark.ros

@@ -20,8 +20,8 @@ from flight_rl.flight.trace import Trace
 from flight_rl.jobs.progress import progress_bar
 from flight_rl.recording.bag_writer import record
 from flight_rl.ros.graph import choose_graph, fly_graph
-from flight_rl.ros.pacing import check_speed
-from flight_rl.ros.process import noting_signals
+from flight_rl.ros.lockstep.pacing import check_speed
+from flight_rl.ros.processes.signals import noting_signals
 from flight_rl.ros.roles import LOST_CONTROL_STATUS
 
 _STEPS_PER_UPDATE = 20

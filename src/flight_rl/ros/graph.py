@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 from flight_rl.errors import FlightRlError
 from flight_rl.ros.discovery import claim_namespace, limit_to_localhost
-from flight_rl.ros.process import noting_signals, parameter_arguments, run_nodes
+from flight_rl.ros.parameters import parameter_arguments
+from flight_rl.ros.processes.executor import run_nodes
+from flight_rl.ros.processes.signals import noting_signals
+from flight_rl.ros.processes.supervisor import Children
 from flight_rl.ros.roles import CONTROLLER_ROLES, FLIGHT_ROLES
-from flight_rl.ros.supervisor import Children
 
 if TYPE_CHECKING:
     from flight_rl.analysis.replay import ReplayResult
@@ -70,7 +72,7 @@ def fly_graph(
     """
     from flight_rl.flight.scenario import Scenario, load_scenario
     from flight_rl.flight.score import Result
-    from flight_rl.ros.pacing import check_speed
+    from flight_rl.ros.lockstep.pacing import check_speed
 
     check_speed(speed)
     with ExitStack() as resources:
@@ -106,7 +108,7 @@ def fly_graph(
             if signals:
                 children.interrupt("simulator")
             try:
-                result = Result(**json.loads(children.last_words("simulator")) | {"graph": graph})
+                result = Result(**json.loads(children.wait_for("simulator")) | {"graph": graph})
             except FlightRlError:
                 if not signals:
                     raise
@@ -140,7 +142,7 @@ def play_back(
 ) -> str:
     """Republish a recorded flight, with the clock and the viewer's topics. Returns a report."""
     player = _play(bag, bag_namespace, {"playback": True, "speed": speed}, ["viewer"], "composed", advance)
-    return str(player.farewell)
+    return str(player.report)
 
 
 def _play(

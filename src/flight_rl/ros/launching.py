@@ -12,7 +12,7 @@ from launch_ros.actions import Node
 from flight_rl.errors import FlightRlError, InputError
 from flight_rl.files import CONFIG
 from flight_rl.ros.discovery import claim_namespace, limit_to_localhost
-from flight_rl.ros.process import parameter_arguments
+from flight_rl.ros.parameters import parameter_arguments
 from flight_rl.ros.roles import LOST_CONTROL_STATUS, parse_external
 from flight_rl.ros.viewing.topics import plot_arguments
 

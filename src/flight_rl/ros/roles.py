@@ -1,12 +1,9 @@
 """The nodes of the graph by role, and the classes that play them."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import Any
 
 from flight_rl.errors import InputError
-
-if TYPE_CHECKING:
-    from flight_rl.ros.node import FlightNode
 
 CONTROLLER_ROLES = ("altitude_loop", "attitude_controller")
 STAGE_ROLES = ("sensors", *CONTROLLER_ROLES, "fault_injector")
@@ -16,25 +13,24 @@ LOST_CONTROL_STATUS = 3
 DEFAULT_TIMEOUT_S = 2.5
 """Wall time after which a silent node counts as dead."""
 
-_CLASSES = {
-    "simulator": "simulator.SimulatorNode",
-    "sensors": "stages.SensorsNode",
-    "altitude_loop": "stages.AltitudeLoopNode",
-    "attitude_controller": "stages.AttitudeControllerNode",
-    "fault_injector": "stages.FaultInjectorNode",
-    "recorder": "recorder.RecorderNode",
-    "player": "player.PlayerNode",
+NODE_CLASSES = {
+    "simulator": "nodes.simulator.SimulatorNode",
+    "sensors": "nodes.stages.SensorsNode",
+    "altitude_loop": "nodes.stages.AltitudeLoopNode",
+    "attitude_controller": "nodes.stages.AttitudeControllerNode",
+    "fault_injector": "nodes.stages.FaultInjectorNode",
+    "recorder": "nodes.recorder.RecorderNode",
+    "player": "nodes.player.PlayerNode",
     "viewer": "viewing.node.ViewerNode",
 }
 
 
-def node_class(role: str) -> type["FlightNode"]:
+def node_class(role: str) -> Any:
     """The class for a role, imported only now: a process loads no more than its own nodes need."""
-    if role not in _CLASSES:
-        raise InputError(f"{role!r} is not a node; use any of: {', '.join(_CLASSES)}")
-    module, _, name = _CLASSES[role].rpartition(".")
-    found: type[FlightNode] = getattr(import_module(f"flight_rl.ros.{module}"), name)
-    return found
+    if role not in NODE_CLASSES:
+        raise InputError(f"{role!r} is not a node; use any of: {', '.join(NODE_CLASSES)}")
+    module, _, name = NODE_CLASSES[role].rpartition(".")
+    return getattr(import_module(f"flight_rl.ros.{module}"), name)
 
 
 def parse_external(text: str) -> list[str]:

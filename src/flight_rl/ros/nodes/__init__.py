@@ -1,1 +1,1 @@
-"""The executables: `ros2 run flight_rl NAME` runs the module of that name."""
+"""The nodes: each wraps one stage of a flight, or leads, records or replays it."""

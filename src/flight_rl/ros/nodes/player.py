@@ -1,8 +1,90 @@
-"""The player node, as a process of its own."""
+"""The player node: a bag in the simulator's place, for the controller nodes or for viewers."""
 
-from flight_rl.ros.process import run_executable
+from collections.abc import Callable
+from typing import Any
+
+from flight_rl.analysis.bag_reader import Bag
+from flight_rl.analysis.replay import PROGRESS_INTERVAL, REPLAY_TOPICS, Replay
+from flight_rl.errors import InputError
+from flight_rl.flight.scenario import Scenario
+from flight_rl.recording import messages
+from flight_rl.recording.flight_log import FlightInfo
+from flight_rl.recording.messages import COMMAND, REFERENCE, Topic
+from flight_rl.ros.nodes.leader import LeaderNode
+from flight_rl.ros.roles import CONTROLLER_ROLES
 
 
-def main() -> int:
-    """Run it until the flight ends."""
-    return run_executable(["player"])
+class PlayerNode(LeaderNode):
+    """Replays measurements to the controller nodes and compares their commands, or plays a flight back.
+
+    Stamps count from the bag's first step, and interventions from the first that it holds.
+    """
+
+    def __init__(
+        self, graph: str = "ros", advance: Callable[[int], object] | None = None, **options: Any
+    ) -> None:
+        super().__init__("player", **options)
+        path = self.declare("bag", "", "The bag's folder, or its .mcap or .db3 file.")
+        namespace = self.declare("bag_namespace", "", "Which flight, of a bag that holds several.")
+        controller = self.declare("controller", "", "The controller to replay to. Empty: the one that flew.")
+        playback = self.declare(
+            "playback", False, "Republish the recorded commands too, and run no controller."
+        )
+        if not path:
+            raise InputError("the parameter bag is empty; give the bag's folder")
+        self._bag = bag = Bag(path, namespace or None)
+        self._graph = graph
+        self._advance = advance
+        if playback:
+            bag.require([messages.STATE])
+            self._replay = None
+            self._sent = [topic for topic in messages.STEP_TOPICS if topic in bag.names]
+            self._steps = bag.steps(REPLAY_TOPICS, optional=self._sent)
+            info = bag.info or FlightInfo(Scenario(name="unknown"), 0, "")
+        else:
+            self._replay = Replay(bag, controller)
+            shown = (topic for topic in (messages.STATE, messages.ACTUATOR_INPUT) if topic in bag.names)
+            self._sent = [REFERENCE, messages.READING, *shown]
+            self._steps = self._replay.recorded_steps(also=tuple(self._sent))
+            info = self._replay.info
+        self._recorded_tick, self._recorded = next(self._steps)
+        self._announced = 0
+        self.lead(info, () if playback else CONTROLLER_ROLES, self._sent, COMMAND)
+
+    def make_step(self) -> dict[Topic, bytes]:
+        self.step, reference, count = messages.decode_reference(self._recorded[REFERENCE])
+        interventions = self._bag.interventions
+        while self._announced < len(interventions) and interventions[self._announced].number <= count:
+            self.announce(interventions[self._announced]._replace(tick=self.tick, number=self._announced + 1))
+            self._announced += 1
+        step = {topic: self._recorded[topic] for topic in self._sent if topic in self._recorded}
+        if self.tick != self._recorded_tick:
+            step = {
+                topic: topic.codec.encode(self.tick, *topic.codec.decode(data))
+                for topic, data in step.items()
+            }
+        step[REFERENCE] = messages.encode_reference(self.tick, self.step, reference, self._announced)
+        return step
+
+    def take_answer(self, data: bytes) -> bool:
+        if self._replay is not None:
+            self._replay.compare(self._recorded_tick, self._recorded, messages.decode_command(data))
+        if self._advance is not None and (self.tick + 1) % PROGRESS_INTERVAL == 0:
+            self._advance(PROGRESS_INTERVAL)
+        following = next(self._steps, None)
+        if following is not None:
+            self._recorded_tick, self._recorded = following
+        return following is not None
+
+    def conclude(self) -> None:
+        if self._replay is None:
+            self.report = "\n".join(
+                [f"Played {self.tick + 1} steps.", *(f"Note: {n}." for n in self._bag.notes)]
+            )
+        else:
+            self.result = self._replay.result(self.info.controller, self.info.weights_sha256, self._graph)
+            self.report = self.result.summary()
+
+    def leave(self, error: Exception | None) -> None:
+        super().leave(error)
+        self._bag.close()

@@ -10,7 +10,7 @@ from flight_rl.flight.faults import Fault, FaultSchedule
 from flight_rl.recording import messages
 from flight_rl.recording.flight_log import FlightInfo, Intervention, InterventionQueue
 from flight_rl.recording.messages import LEARNER, REFERENCE, STATE, Topic
-from flight_rl.ros.node import FlightNode, message_class
+from flight_rl.ros.nodes.base import FlightNode, message_class
 from flight_rl.ros.viewing import diagnostics
 from flight_rl.ros.viewing.aircraft import Aircraft
 from flight_rl.ros.viewing.motion import Motion, Trail, flown_pose, header, reference_pose

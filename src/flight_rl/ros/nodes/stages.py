@@ -17,8 +17,8 @@ from flight_rl.recording import messages
 from flight_rl.recording.cdr import tick_of
 from flight_rl.recording.flight_log import FlightInfo, Intervention, InterventionQueue, heeded_by
 from flight_rl.recording.messages import Topic
-from flight_rl.ros.inbox import Inbox
-from flight_rl.ros.node import FlightNode
+from flight_rl.ros.lockstep.inbox import Inbox
+from flight_rl.ros.nodes.base import FlightNode
 
 
 class StageNode(FlightNode):

@@ -1,7 +1,7 @@
 """The simulator's services and its set-point topic. A request is checked before any node hears of it."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flight_rl_msgs.srv import ClearFault, InjectFault
 from std_srvs.srv import SetBool, Trigger
@@ -10,21 +10,22 @@ from flight_rl.control.interface import DT
 from flight_rl.errors import InputError
 from flight_rl.files import validate
 from flight_rl.flight.faults import Fault, FaultSchedule, step_at
+from flight_rl.flight.simulator import Simulator
 from flight_rl.recording import messages
 from flight_rl.recording.flight_log import Intervention
-
-if TYPE_CHECKING:
-    from flight_rl.ros.simulator import SimulatorNode
+from flight_rl.ros.nodes.leader import LeaderNode
 
 
 class Steering:
-    """Turns requests into interventions."""
+    """Turns requests into interventions. It holds the simulator, since a reset replaces that."""
 
     _set_point: tuple[float, float] | None
     _logged: tuple[float, float] | None
 
-    def __init__(self, node: "SimulatorNode") -> None:
+    def __init__(self, node: LeaderNode) -> None:
         self._node = node
+        self.interventions = 0
+        self.restarting = self.stopping = False
         self._start_afresh()
         node.serve("inject_fault", InjectFault, self._inject_fault)
         node.serve("clear_fault", ClearFault, self._clear_fault)
@@ -39,15 +40,26 @@ class Steering:
         if self._set_point != self._logged and self._set_point is not None:
             self._logged = altitude, bank = self._set_point
             label = f"hold {altitude:g} m and {bank:g} deg of bank"
-            self._node.intervene("set_point", label, altitude_m=altitude, bank_deg=bank)
+            self._intervene("set_point", label, altitude_m=altitude, bank_deg=bank)
+
+    def _intervene(self, kind: str, label: str, /, **arguments: Any) -> Intervention:
+        """Make something take effect at the next step, in every node."""
+        self.interventions += 1
+        node = self._node
+        intervention = Intervention(
+            node.tick + 1, node.next_step(), self.interventions, kind, arguments, label
+        )
+        node.announce(intervention)
+        return intervention
 
     def _start_afresh(self) -> None:
+        self.simulator = Simulator(self._node.info.scenario, self._node.info.seed)
         self._faults = FaultSchedule(self._node.info.scenario.faults)
         self._set_point = self._logged = None
 
     def _on_set_point(self, message: Any) -> None:
         try:
-            self._node.simulator.steer(message.altitude_m, math.radians(message.bank_deg))
+            self.simulator.steer(message.altitude_m, math.radians(message.bank_deg))
         except InputError as refusal:
             self._node.notice = f"set-point refused: {refusal}"
             self._node.get_logger().warning(self._node.notice, throttle_duration_sec=1.0)
@@ -69,7 +81,7 @@ class Steering:
         label = (
             fault.label if step_at(fault.at_s) == step else f"{fault.label} from {fault.at_s:g} s, scheduled"
         )
-        intervention = self._node.intervene("inject_fault", label, **fault.model_dump(exclude_none=True))
+        intervention = self._intervene("inject_fault", label, **fault.model_dump(exclude_none=True))
         intervention.apply_to_faults(self._faults)
         return self._done(intervention)
 
@@ -82,42 +94,41 @@ class Steering:
                 f"no active fault matches; active: {', '.join(f.label for f in active) or 'none'}"
             )
         label = f"cleared {', '.join(fault.label for fault in cleared)}"
-        intervention = self._node.intervene("clear_fault", label, kind=kind, target=target)
+        intervention = self._intervene("clear_fault", label, kind=kind, target=target)
         intervention.apply_to_faults(self._faults)
         return self._done(intervention)
 
     def _set_learning(self, request: Any) -> str:
-        self._check_heeded("set_learning", "does not learn online")
+        self._check_supported("set_learning", "does not learn online")
         return self._done(
-            self._node.intervene(
-                "set_learning", f"learning {'on' if request.data else 'off'}", on=request.data
-            )
+            self._intervene("set_learning", f"learning {'on' if request.data else 'off'}", on=request.data)
         )
 
     def _revert(self, _: Any) -> str:
-        self._check_heeded("revert", "has no frozen policy to return to")
-        return self._done(self._node.intervene("revert", "back to the frozen policy, learning off"))
+        self._check_supported("revert", "has no frozen policy to return to")
+        return self._done(self._intervene("revert", "back to the frozen policy, learning off"))
 
     def _reset(self, _: Any) -> str:
         self._check_started()
-        self._node.restart()
+        self.restarting = True
+        self._node.gate.hurry()
         self._start_afresh()
-        return self._done(self._node.intervene("reset", "reset"))
+        return self._done(self._intervene("reset", "reset"))
 
     def _stop(self, _: Any) -> str:
         self._check_started()
-        self._node.stopping = True
-        self._node.tempo.hurry()
+        self.stopping = True
+        self._node.gate.hurry()
         return f"stopping after step {self._node.step}"
 
     def _check_started(self) -> None:
         if self._node.started_at is None:
             raise InputError(f"the flight has not started: {self._node.notice}")
 
-    def _check_heeded(self, kind: str, otherwise: str) -> None:
+    def _check_supported(self, kind: str, otherwise: str) -> None:
         self._check_started()
-        pilot = self._node.roll_call.heartbeats.get("attitude_controller")
-        if pilot is None or kind not in pilot.heeds:
+        controller_node = self._node.watchdog.heartbeats.get("attitude_controller")
+        if controller_node is None or kind not in controller_node.heeds:
             raise InputError(f"the {self._node.info.controller} controller {otherwise}")
 
     def _done(self, intervention: Intervention) -> str:

@@ -7,7 +7,7 @@ from flight_rl.errors import FlightRlError, InputError
 from flight_rl.recording.cdr import tick_at
 
 
-class RollCall:
+class Watchdog:
     """The nodes that a flight cannot do without, in the order in which a step reaches them."""
 
     def __init__(self, roles: Sequence[str]) -> None:

@@ -8,13 +8,17 @@ import time
 from collections.abc import Sequence
 
 from flight_rl.errors import FlightRlError, InputError
-from flight_rl.ros.process import POLL_S, STOP_SIGNALS, SUPERVISOR_VARIABLE
+from flight_rl.ros.processes.executable import SUPERVISOR_VARIABLE
+from flight_rl.ros.processes.executor import POLL_S
+from flight_rl.ros.processes.signals import STOP_SIGNALS
 from flight_rl.ros.roles import DEFAULT_TIMEOUT_S
 
 _GRACE_S = 1.0
 _DDS_LOG_MARK = "\x1b["  # Without our profile, Fast DDS logs to stdout, in colour.
 # As the executables that colcon installs: the working directory is not on the path.
-_MAIN = "import sys; del sys.path[0]; from flight_rl.ros.nodes.{} import main; sys.exit(main())"
+_MAIN = (
+    "import sys; del sys.path[0]; from flight_rl.ros.processes.executable import main; sys.exit(main({!r}))"
+)
 
 
 class Children:
@@ -74,7 +78,7 @@ class Children:
         """Ask one child to stop."""
         self._processes[role].send_signal(signal.SIGINT)
 
-    def last_words(self, role: str) -> str:
+    def wait_for(self, role: str) -> str:
         """Wait for a child to end, watching them all, and return what it printed."""
         while self._processes[role].poll() is None:
             self.check()

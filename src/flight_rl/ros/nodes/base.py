@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any
 
 from flight_rl_msgs.msg import FlightStatus, Heartbeat
 from rcl_interfaces.msg import ParameterDescriptor
@@ -15,12 +15,10 @@ from flight_rl.errors import FlightRlError, InputError
 from flight_rl.recording import messages
 from flight_rl.recording.messages import Topic
 from flight_rl.ros.discovery import claim
+from flight_rl.ros.parameters import Value, coerce
 from flight_rl.ros.roles import DEFAULT_TIMEOUT_S
 
-Value = TypeVar("Value", bool, int, float, str)
-
 WATCH_PERIOD_S = 0.25
-_WANTED = {bool: "true or false", int: "a whole number", float: "a number", str: "text (put it in quotes)"}
 
 
 def message_class(topic: Topic) -> Any:
@@ -35,15 +33,6 @@ def stamped(message: Any, tick: int) -> Any:
     return message
 
 
-def coerce(name: str, value: Any, kind: type[Value]) -> Value:
-    """A parameter's value as `kind`, whichever type YAML took it for: 1 serves for 1.0, and 42 for "42"."""
-    whole = type(value) is int or (type(value) is float and value.is_integer() and kind is int)
-    if type(value) is kind or (whole and kind is not bool):
-        converted: Value = kind(value)
-        return converted
-    raise InputError(f"the parameter {name} must be {_WANTED[kind]}, not {value!r}")
-
-
 class BaseNode(Node):
     """A node that holds its role alone, and stops at the first error in any of its callbacks."""
 
@@ -53,7 +42,7 @@ class BaseNode(Node):
         self.done = False
         self.error: Exception | None = None
         self.result: Any = None
-        self.farewell = ""
+        self.report = ""
         self.exit_status = 0
         self._wall_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._claim = claim(self.get_namespace(), claims or role)

@@ -20,22 +20,22 @@ from flight_rl.recording import messages
 from flight_rl.recording.cdr import encode_clock
 from flight_rl.recording.flight_log import EXTERNAL, FlightInfo, Intervention
 from flight_rl.recording.messages import Topic
-from flight_rl.ros.inbox import Inbox
-from flight_rl.ros.node import WATCH_PERIOD_S, BaseNode, silent, stamped
+from flight_rl.ros.lockstep.inbox import Inbox
+from flight_rl.ros.lockstep.watchdog import Watchdog
+from flight_rl.ros.nodes.base import WATCH_PERIOD_S, BaseNode, silent, stamped
+from flight_rl.ros.nodes.time_controls import TimeControls
 from flight_rl.ros.roles import parse_external
-from flight_rl.ros.roll_call import RollCall
-from flight_rl.ros.tempo import Tempo
 
 RECORDER_LEAD = 40
 """Steps that may be on their way to the recorder. Topics keep more than that, so it loses none."""
 
-_CALL_PERIOD_S = 0.05
+_START_PERIOD_S = 0.05
 _REMINDER_S = 5.0
-_LAST_WORD_S = 0.3
+_FINAL_ACK_S = 0.3
 _OUTPUTS = {"altitude_loop": messages.ATTITUDE_REFERENCE, "attitude_controller": messages.COMMAND}
 
 
-class Conductor(BaseNode):
+class LeaderNode(BaseNode):
     """Sends the steps that a subclass makes, and watches over the nodes that answer them."""
 
     def __init__(self, role: str, **options: Any) -> None:
@@ -53,14 +53,14 @@ class Conductor(BaseNode):
         self.started_at: float | None = None
         self.finished_at: float | None = None
         self.notice = ""
-        self.tempo = Tempo(self)
+        self.gate = TimeControls(self, self).gate
         self._waited = self._stalled = 0.0
         self._watched_tick = 0
 
-    def conduct(self, info: FlightInfo, roles: Sequence[str], sent: Sequence[Topic], answer: Topic) -> None:
-        """Begin to call the roll. Each step is `sent` on some topics, and comes back on `answer`."""
+    def lead(self, info: FlightInfo, roles: Sequence[str], sent: Sequence[Topic], answer: Topic) -> None:
+        """Wait for `roles`. Each step is `sent` on some topics, and comes back on `answer`."""
         self.info = info
-        self.roll_call = RollCall([role for role in roles if role not in self.external])
+        self.watchdog = Watchdog([role for role in roles if role not in self.external])
         self._answer_topic = answer
         self._answers = Inbox(answer, self.resolve_topic_name(answer.name))
         self._outputs = {
@@ -70,7 +70,7 @@ class Conductor(BaseNode):
         self._first_step: dict[Topic, bytes] | None = None
         self.listen(answer, self._on_answer)
         self.listen(messages.HEARTBEAT, self._on_heartbeat)
-        self._caller = self.every(_CALL_PERIOD_S, self._call_the_roll)
+        self._start_timer = self.every(_START_PERIOD_S, self._await_start)
         self.every(WATCH_PERIOD_S, self._watch)
         self.every(1.0, self._publish_info)
         self._publish_info()
@@ -85,7 +85,7 @@ class Conductor(BaseNode):
 
     @abstractmethod
     def conclude(self) -> None:
-        """Set `result`, `farewell` and `exit_status`."""
+        """Set `result`, `report` and `exit_status`."""
 
     def serve(self, name: str, kind: Any, handler: Callable[[Any], str]) -> None:
         """Offer a service. The handler says what it did, or refuses with an InputError."""
@@ -114,31 +114,31 @@ class Conductor(BaseNode):
 
     def leave(self, error: Exception | None) -> None:
         """Release the other nodes, if the end of the flight has not."""
-        if self.result is None and not self.farewell:
+        if self.result is None and not self.report:
             self.notice = str(error or "interrupted")
-            self.farewell = f"Interrupted at step {self.step}."
+            self.report = f"Interrupted at step {self.step}."
         self.publish_status(FlightStatus.FAILED if self.finished_at is None or error else FlightStatus.ENDED)
-        self._outputs[messages.STATUS].wait_for_all_acked(Duration(seconds=_LAST_WORD_S))
+        self._outputs[messages.STATUS].wait_for_all_acked(Duration(seconds=_FINAL_ACK_S))
 
-    def _call_the_roll(self) -> None:
-        self._waited += _CALL_PERIOD_S
-        awaited = self.roll_call.not_ready()
+    def _await_start(self) -> None:
+        self._waited += _START_PERIOD_S
+        awaited = self.watchdog.not_ready()
         if not awaited:
             self._send_first_step()
             awaited = [self._holding_up()]
         self.notice = f"waiting for {', '.join(awaited)}"
         if self._waited > self._start_timeout:
             raise FlightRlError(f"gave up {self.notice} after {self._start_timeout:g} s")
-        if self._waited % _REMINDER_S < _CALL_PERIOD_S < self._waited - _CALL_PERIOD_S:
+        if self._waited % _REMINDER_S < _START_PERIOD_S < self._waited - _START_PERIOD_S:
             self.get_logger().info(self.notice)
         self.publish_status()
 
     def _send_first_step(self) -> None:
         if self._first_step is None:
-            pilot = self.roll_call.heartbeats.get("attitude_controller")
-            if pilot is not None:
+            controller_node = self.watchdog.heartbeats.get("attitude_controller")
+            if controller_node is not None:
                 self.info = self.info._replace(
-                    controller=pilot.controller, weights_sha256=pilot.weights_sha256
+                    controller=controller_node.controller, weights_sha256=controller_node.weights_sha256
                 )
             if self.external:
                 self.info = self.info._replace(controller=EXTERNAL)
@@ -152,25 +152,25 @@ class Conductor(BaseNode):
             self._outputs[topic].publish(data)
 
     def _on_heartbeat(self, heartbeat: Any) -> None:
-        self.roll_call.hear(heartbeat)
+        self.watchdog.hear(heartbeat)
         self.proceed()
 
     def _on_answer(self, data: bytes) -> None:
         if self._first_step is not None and self._answers.offer(data):
             if self.tick:
-                self.tempo.pacer.answered(time.monotonic())
+                self.gate.pacer.answered(time.monotonic())
             self.proceed()
 
     def proceed(self) -> None:
         """Send the next step, or end the flight, if nothing stands in the way."""
-        recorded = self.roll_call.awaited_tick.get("recorder", self.tick + 1)
+        recorded = self.watchdog.awaited_tick.get("recorder", self.tick + 1)
         if self.finished_at is not None:
             if recorded > self.tick:
                 self._end()
             return
         if not self._answers or (self.started_at is None and not self._start()):
             return
-        if self.tick - recorded >= RECORDER_LEAD or not self.tempo.allows_step():
+        if self.tick - recorded >= RECORDER_LEAD or not self.gate.allows_step():
             return
         if self.take_answer(self._answers.popleft()):
             self.tick += 1
@@ -181,12 +181,12 @@ class Conductor(BaseNode):
             self.proceed()
 
     def _start(self) -> bool:
-        if self.roll_call.behind(0):
+        if self.watchdog.behind(0):
             return False
-        self._caller.cancel()
+        self._start_timer.cancel()
         self.notice = ""
         self.started_at = time.monotonic()
-        self.tempo.pacer.restart(self.started_at)
+        self.gate.pacer.restart(self.started_at)
         self.publish_status()
         return True
 
@@ -199,12 +199,12 @@ class Conductor(BaseNode):
         # Counting calls, not time, forgives a pause that this process shares, such as Ctrl-Z.
         if self._first_step is None:
             return
-        silence, role = self.roll_call.longest_silence(WATCH_PERIOD_S)
+        silence, role = self.watchdog.longest_silence(WATCH_PERIOD_S)
         if silence >= self.timeout:
             raise FlightRlError(silent(role, self.timeout))
         if self.started_at is None:
             return
-        lead = self.tick - self.roll_call.awaited_tick.get("recorder", self.tick)
+        lead = self.tick - self.watchdog.awaited_tick.get("recorder", self.tick)
         held_up = not self._answers or lead >= RECORDER_LEAD
         self._stalled = self._stalled + WATCH_PERIOD_S if held_up and self.tick == self._watched_tick else 0.0
         self._watched_tick = self.tick
@@ -214,8 +214,8 @@ class Conductor(BaseNode):
 
     def _holding_up(self) -> str:
         """The node that the present step waits for. The user's own give no heartbeat."""
-        behind = self.roll_call.behind(self.tick)
-        silence, role = self.roll_call.longest_silence(0.0)
+        behind = self.watchdog.behind(self.tick)
+        silence, role = self.watchdog.longest_silence(0.0)
         if silence > self.timeout / 2:
             return f"the {role} node"
         if self.external and (not self._answers or behind):
@@ -232,16 +232,16 @@ class Conductor(BaseNode):
     def publish_status(self, phase: str | None = None) -> None:
         """Say how the flight stands. The other nodes answer with a heartbeat."""
         if phase is None:
-            flying = FlightStatus.PAUSED if self.tempo.paused else FlightStatus.FLYING
+            flying = FlightStatus.PAUSED if self.gate.paused else FlightStatus.FLYING
             phase = FlightStatus.WAITING if self.started_at is None else flying
         status = FlightStatus(
             step=self.step,
             phase=phase,
             message=self.notice,
             result="" if self.result is None else json.dumps(self.result.as_dict()),
-            latency_mean=self.tempo.pacer.latency_mean(),
-            latency_p99=self.tempo.pacer.latency_p99(),
-            latency_max=self.tempo.pacer.latency_max,
-            missed_deadlines=self.tempo.pacer.missed_deadlines,
+            latency_mean=self.gate.pacer.latency_mean(),
+            latency_p99=self.gate.pacer.latency_p99(),
+            latency_max=self.gate.pacer.latency_max,
+            missed_deadlines=self.gate.pacer.missed_deadlines,
         )
         self._outputs[messages.STATUS].publish(stamped(status, self.tick))

@@ -1,0 +1,1 @@
+"""Who may step, and when. Nothing here imports ROS."""
