@@ -6,13 +6,17 @@ all in SI units and radians. Positive deflections pitch down, roll left and yaw 
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from flight_rl.errors import InputError
+from flight_rl.airframe import Airframe, default_airframe
+from flight_rl.errors import FlightRlError, InputError
+from flight_rl.user_code import users_traceback
 
 Vector = NDArray[np.float64]
 
@@ -22,13 +26,16 @@ STATES = ("p", "q", "r", "airspeed", "alpha", "beta", "roll", "pitch", "heading"
 P, Q, R, AIRSPEED, ALPHA, BETA, ROLL, PITCH, HEADING, ALTITUDE, NORTH, EAST = range(len(STATES))
 MODEL_STATES = np.array([P, Q, R, ALPHA, PITCH, ROLL, BETA])  # the state x of IDHP's incremental model
 SURFACES = ("elevator", "aileron", "rudder")
-COMMAND_LOW = np.radians([-20.05, -37.24, -21.77])
-COMMAND_HIGH = np.radians([14.90, 37.24, 21.77])
+COMMAND_LOW = np.array(default_airframe().command_low)
+COMMAND_HIGH = np.array(default_airframe().command_high)
 PITCH_REFERENCE_LIMIT = math.radians(30.0)
 
-_LOW, _HIGH = COMMAND_LOW.tolist(), COMMAND_HIGH.tolist()
-_LARGEST_READING = 1e9
+_LARGEST_READING = 1e9  # in any unit; a larger reading counts as missing, as NaN does
 _WARM_UP_STEPS = 20
+
+
+class ControllerError(FlightRlError):
+    """A user's controller raised, or gave what cannot be flown. The message names the step."""
 
 
 class Reference(NamedTuple):
@@ -38,6 +45,20 @@ class Reference(NamedTuple):
     roll: float = 0.0
     sideslip: float = 0.0
     pitch: float | None = None
+
+
+class ExtraReadings(NamedTuple):
+    """The sensors beyond the twelve, for a controller that has a `sense` method."""
+
+    specific_force: Vector  # m/s^2, in body axes: forward, right, down
+    ground_velocity: Vector  # m/s: north, east, down
+    deflections: Vector  # rad, as measured at the surfaces
+
+    @classmethod
+    def of(cls, auxiliary: Vector) -> "ExtraReadings":
+        """From the nine values in the order of the sensors stage: deflections, force, velocity."""
+        deflections, specific_force, ground_velocity = auxiliary.reshape(3, 3).copy()
+        return cls(specific_force, ground_velocity, deflections)
 
 
 class LearnerStatus(NamedTuple):
@@ -52,72 +73,121 @@ class LearnerStatus(NamedTuple):
     reversions: int  # returns to the frozen policy so far
 
 
-class _ReadingHold:
-    """Puts a sensor's last number in the place of a reading that is none."""
+class _Loop:
+    """What both loops have. A subclass need not call `__init__`, but one that has a `reset` extends ours."""
 
-    def __init__(self) -> None:
-        self._last = np.zeros(len(STATES))
-        self._last[AIRSPEED] = 100.0
+    holds_readings = True
+    """Whether a missing reading is replaced by that sensor's last. If not, the loop sees the NaN."""
 
-    def __call__(self, reading: Vector) -> Vector:
-        if math.hypot(*reading.tolist()) < _LARGEST_READING:
-            self._last = reading.copy()
-        else:
-            self._last = np.where(np.abs(reading) < _LARGEST_READING, reading, self._last)
-        return self._last
+    is_users = False
+    """Whether it runs a user's code, whose errors and unusable outputs end the flight."""
 
+    senses = False
+    """Whether it has a `sense` of its own, which is then called before each step."""
 
-class AltitudeLoop(ABC):
-    """The outer loop: turns an altitude reference into a pitch reference."""
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.is_users = cls.is_users or not cls.__module__.startswith("flight_rl.")
+        cls.senses = cls.senses or "sense" in vars(cls)
+
+    def __init__(self, airframe: Airframe | None = None) -> None:
+        if airframe is not None:
+            self.airframe = airframe
+
+    @cached_property
+    def airframe(self) -> Airframe:
+        """The aircraft that it flies."""
+        return default_airframe()
 
     def reset(self) -> None:
-        """Start a new flight. Subclasses extend this, and call it when constructed."""
-        self._hold = _ReadingHold()
+        """Start a new flight, forgetting what was learned in the last."""
+        self._steps_flown = 0
+        self._held_reading = np.zeros(len(STATES))
+        self._held_reading[AIRSPEED] = self.airframe.airspeed
+
+    def sense(self, extra: ExtraReadings) -> None:
+        """Take the further sensors' readings for the step that follows."""
+
+    def _hold_missing(self, reading: Vector) -> Vector:
+        """A copy of the reading, with each missing value replaced by that sensor's last."""
+        if math.hypot(*reading.tolist()) < _LARGEST_READING:
+            self._held_reading = reading.copy()
+        else:
+            self._held_reading = np.where(np.abs(reading) < _LARGEST_READING, reading, self._held_reading)
+        return self._held_reading
+
+
+class AltitudeLoop(_Loop, ABC):
+    """The outer loop: turns an altitude into a pitch reference, and a heading into a bank reference."""
 
     def step(self, reading: Vector, reference: Reference, last_command: Vector) -> Reference:
-        """The reference with its pitch filled in. `last_command` is the command of the step before."""
-        if reference.pitch is not None:
-            return reference
-        pitch = self._pitch(self._hold(reading), reference, last_command)
-        pitch = (
-            min(max(pitch, -PITCH_REFERENCE_LIMIT), PITCH_REFERENCE_LIMIT) if math.isfinite(pitch) else 0.0
-        )
+        """The reference for the attitude loop. `last_command` is the command of the step before."""
+        pitch = reference.pitch
+        if pitch is None:
+            if self.holds_readings:
+                reading = self._hold_missing(reading)
+            if self.is_users:
+                given = call_users(
+                    self._steps_flown, self._pitch, reading.copy(), reference, last_command.copy()
+                )
+                [pitch] = _numbers(self._steps_flown, given, 1, "the pitch: one number, in rad")
+            else:
+                pitch = self._pitch(reading, reference, last_command)
+            limit = PITCH_REFERENCE_LIMIT
+            pitch = min(max(pitch, -limit), limit) if math.isfinite(pitch) else 0.0
+        self._steps_flown += 1
         return Reference(reference.altitude, reference.roll, reference.sideslip, pitch)
 
     @abstractmethod
     def _pitch(self, reading: Vector, reference: Reference, last_command: Vector) -> float:
-        """The pitch reference for a finite reading."""
+        """The pitch reference, before its limit."""
 
 
-class AttitudeLoop(ABC):
+class AttitudeLoop(_Loop, ABC):
     """The inner loop: moves the surfaces to track pitch, roll and sideslip."""
 
     learning = False
-    """Whether it adapts online. Only a loop whose `status` is not None heeds a change."""
+    """Whether it adapts online. Changing it has an effect only where `status` is not None."""
+
+    throttle: tuple[float, ...] | None = None
+    """After a step: from 0 to 1 for each engine, from left to right, or None for the auto-throttle."""
+
+    needs_pitch = True
+    """False for a whole controller in this loop's place, which takes the altitude reference itself."""
 
     def reset(self) -> None:
-        """Start a new flight from the stored weights. Subclasses extend this, and call it when made."""
-        self._hold = _ReadingHold()
+        super().reset()
         self._last_command = np.zeros(len(SURFACES))
+        self._command_limits = (*self.airframe.command_low, *self.airframe.command_high)
 
     def step(self, reading: Vector, reference: Reference) -> Vector:
-        """The command: finite and within the surfaces' limits, whatever was measured. Do not change it."""
-        if reference.pitch is None:
-            raise InputError("an attitude loop needs a reference with a pitch")
-        elevator, aileron, rudder = self._command(self._hold(reading), reference, reference.pitch).tolist()
+        """The command: finite and within the surfaces' travel, whatever was measured. Do not change it."""
+        pitch = reference.pitch
+        if pitch is None:
+            if self.needs_pitch:
+                raise InputError("an attitude loop needs a reference with a pitch")
+            pitch = math.nan
+        if self.holds_readings:
+            reading = self._hold_missing(reading)
+        if self.is_users:
+            elevator, aileron, rudder = self._users_command(reading.copy(), reference, pitch)
+        else:
+            elevator, aileron, rudder = self._command(reading, reference, pitch).tolist()
+        self._steps_flown += 1
         if math.isfinite(elevator + aileron + rudder):
+            low_e, low_a, low_r, high_e, high_a, high_r = self._command_limits
             self._last_command = np.array(
                 (
-                    _LOW[0] if elevator < _LOW[0] else _HIGH[0] if elevator > _HIGH[0] else elevator,
-                    _LOW[1] if aileron < _LOW[1] else _HIGH[1] if aileron > _HIGH[1] else aileron,
-                    _LOW[2] if rudder < _LOW[2] else _HIGH[2] if rudder > _HIGH[2] else rudder,
+                    low_e if elevator < low_e else high_e if elevator > high_e else elevator,
+                    low_a if aileron < low_a else high_a if aileron > high_a else aileron,
+                    low_r if rudder < low_r else high_r if rudder > high_r else rudder,
                 )
             )
         return self._last_command
 
     @abstractmethod
     def _command(self, reading: Vector, reference: Reference, pitch: float) -> Vector:
-        """The command, before limits, for a finite reading; `pitch` is the reference's."""
+        """The command, before limits; `pitch` is the reference's."""
 
     def revert(self) -> None:
         """Drop what was learned online and return to the frozen policy."""
@@ -126,6 +196,25 @@ class AttitudeLoop(ABC):
     def status(self) -> LearnerStatus | None:
         """The learner's insides, or None for a loop that does not adapt."""
         return None
+
+    def sensor_health(self) -> tuple[bool, ...] | None:
+        """For each of `STATES`, whether its sensor is blamed for a fault; None if the loop checks none."""
+        return None
+
+    def _users_command(self, reading: Vector, reference: Reference, pitch: float) -> list[float]:
+        given = call_users(self._steps_flown, self._command, reading, reference, pitch)
+        if (throttle := self.throttle) is not None:
+            engines = len(self.airframe.thrust_matrix)
+            each = _numbers(
+                self._steps_flown,
+                [throttle] * engines if np.isscalar(throttle) else throttle,
+                engines,
+                f"the throttle: one number, or {engines} for the engines, from 0 to 1",
+            )
+            self.throttle = tuple(min(max(lever, 0.0), 1.0) for lever in each)
+        return _numbers(
+            self._steps_flown, given, len(SURFACES), "the command: elevator, aileron and rudder, in rad"
+        )
 
 
 @dataclass
@@ -136,9 +225,25 @@ class Controller:
     altitude_loop: AltitudeLoop
     attitude_loop: AttitudeLoop
     weights_sha256: str = ""
+    source_sha256: str = ""  # of a user's code
 
     def __post_init__(self) -> None:
         self.reset()
+
+    @property
+    def airframe(self) -> Airframe:
+        """The aircraft that it flies."""
+        return self.attitude_loop.airframe
+
+    @property
+    def throttle(self) -> tuple[float, ...] | None:
+        """After a step: from 0 to 1 for each engine, from left to right, or None for the auto-throttle."""
+        return self.attitude_loop.throttle
+
+    @property
+    def senses(self) -> bool:
+        """Whether it uses the further sensors."""
+        return self.altitude_loop.senses or self.attitude_loop.senses
 
     def reset(self) -> None:
         """Start a new flight, forgetting what was learned in the last."""
@@ -148,23 +253,54 @@ class Controller:
 
     def warm_up(self) -> "Controller":
         """Have the kernels compiled or loaded now, so that a flight's first step does not wait for it."""
+        cruise = self.airframe
         level = np.zeros(len(STATES))
-        level[[AIRSPEED, ALTITUDE]] = 90.0, 2000.0
+        level[[AIRSPEED, ALTITUDE]] = cruise.airspeed, cruise.altitude
         for _ in range(_WARM_UP_STEPS):
-            self.step(level, Reference(2000.0))
+            self.step(level, Reference(cruise.altitude))
         self.attitude_loop.status()
         self.reset()
         return self
+
+    def sense(self, extra: ExtraReadings) -> None:
+        """Take the further sensors' readings for the step that follows."""
+        self.altitude_loop.sense(extra)
+        self.attitude_loop.sense(extra)
 
     def step(self, state: ArrayLike, reference: Reference) -> Vector:
         """The command for one step of 0.01 s."""
         reading = np.asarray(state, dtype=np.float64)
         if reading.shape != (len(STATES),):
             raise InputError(f"state has shape {reading.shape}; it needs 12 values: {' '.join(STATES)}")
-        if not math.isfinite(
-            reference.altitude + reference.roll + reference.sideslip + (reference.pitch or 0.0)
-        ):
+        if not math.isfinite(sum(filter(None, reference))):
             raise InputError(f"the reference must be finite, not {reference}")
         target = self.altitude_loop.step(reading, reference, self._last_command)
         self._last_command = self.attitude_loop.step(reading, target)
         return self._last_command.copy()
+
+
+def call_users(step: int, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call the user's code, and name the step in any exception from it."""
+    try:
+        return function(*arguments)
+    except (Exception, SystemExit) as error:
+        raise _error(step, f"raised an exception:\n{users_traceback(error)}") from error
+
+
+def _numbers(step: int, given: object, count: int, meaning: str) -> list[float]:
+    """What the user's code gave, if that is `count` finite numbers."""
+    try:
+        array = np.asarray(given, dtype=np.float64)
+    except (TypeError, ValueError, RuntimeError):
+        array = np.empty(0)
+    numbers: list[float] = array.ravel().tolist()
+    if array.shape != (count,) and not (count == 1 and array.ndim == 0):
+        shape = f", of shape {array.shape}," if array.size > 1 else ""
+        raise _error(step, f"gave {given!r:.80}{shape} for {meaning}")
+    if not math.isfinite(sum(numbers)):
+        raise _error(step, f"gave {given!r:.80}, which is not finite, for {meaning}")
+    return numbers
+
+
+def _error(step: int, problem: str) -> ControllerError:
+    return ControllerError(f"at step {step} ({step * DT:.2f} s), the controller {problem}")

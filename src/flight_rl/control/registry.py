@@ -1,75 +1,160 @@
-"""Controllers by name: the built-in ones, and those in folders that `flight-rl train` wrote."""
+"""From a controller's name, or a user's object, to the `Controller` that flies."""
 
+import inspect
 import os
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from typing import Any, TypeAlias
 
-from flight_rl.control.baselines.pid import PidAltitudeLoop, PidAttitudeLoop
-from flight_rl.control.interface import Controller
+from flight_rl.airframe import Airframe, default_airframe
+from flight_rl.control.adapters import PassThroughLoop, PlainController, WholeControllerLoop
+from flight_rl.control.interface import AltitudeLoop, AttitudeLoop, Controller, ControllerError
+from flight_rl.control.spec import BUILT_IN, ControllerSpec
 from flight_rl.control.weights import WEIGHTS_FILE, Weights, load_weights
 from flight_rl.errors import InputError
-from flight_rl.files import suggest
+from flight_rl.user_code import users_traceback
 
 SHIPPED = Path(__file__).parent / "shipped"
+CONTROLLERS = tuple(BUILT_IN)
+DEFAULT_PARTNER = "hybrid"
+"""The controller whose other loop flies with a user's single loop, unless that names a `partner`."""
 
-# The preset whose shipped weights each controller flies. `adaptive-pid` takes the hybrid's incremental model.
-_PRESETS = {
-    "hybrid": "hybrid",
-    "sac": "hybrid",
-    "paper-hybrid": "paper-hybrid",
-    "paper-sac": "paper-hybrid",
-    "idhp": "idhp",
-    "pid": None,
-    "adaptive-pid": "hybrid",
-    "phihp": "phihp",
-}
-CONTROLLERS = tuple(_PRESETS)
+UsersController: TypeAlias = Controller | AltitudeLoop | AttitudeLoop | PlainController
+ControllerLike: TypeAlias = (
+    ControllerSpec | str | os.PathLike[str] | UsersController | Callable[..., UsersController]
+)
+Loops: TypeAlias = tuple[AltitudeLoop, AttitudeLoop]
 
 
-def weights_path(name: str | os.PathLike[str]) -> Path | None:
-    """The file that a controller flies; None for `pid`. A built-in name wins over a folder's."""
-    if isinstance(name, str) and name.lower() in _PRESETS:
-        preset = _PRESETS[name.lower()]
+def weights_path(controller: ControllerSpec | str | os.PathLike[str]) -> Path | None:
+    """The weights file that a controller flies, if it has one."""
+    spec = controller if isinstance(controller, ControllerSpec) else ControllerSpec.parse(controller)
+    if spec.built_in:
+        preset = BUILT_IN[spec.built_in].preset
         return None if preset is None else SHIPPED / preset / WEIGHTS_FILE
-    path = Path(name).expanduser()
-    if not str(name) or not path.exists():
-        remedy = suggest(str(name).lower(), list(CONTROLLERS))
-        raise InputError(f"{str(name)!r} is neither a trained folder nor a built-in controller; {remedy}")
-    return path / WEIGHTS_FILE if path.is_dir() else path
+    return spec.weights / WEIGHTS_FILE if spec.weights and spec.weights.is_dir() else spec.weights
 
 
-def load_controller(name: str | os.PathLike[str] = "hybrid", *, low_pass_filter: bool = False) -> Controller:
-    """A built-in controller, or the one in a folder that `flight-rl train` wrote.
+def load_controller(
+    controller: ControllerLike = "hybrid", *, airframe: Airframe | None = None, low_pass_filter: bool = False
+) -> Controller:
+    """The controller for `airframe`, which is the Citation's unless given.
 
     `low_pass_filter` switches on the paper's filter against sensor noise; only the paper's controllers have
     it.
     """
-    path = weights_path(name)
+    airframe = airframe or default_airframe()
+    if isinstance(controller, str | os.PathLike):
+        controller = ControllerSpec.parse(controller)
+    if not isinstance(controller, ControllerSpec):
+        name = getattr(controller, "__name__", type(controller).__name__)
+        return _adopt(_instance(controller, name, {}, airframe), name, airframe, low_pass_filter)
+    spec, code = controller, controller.code
+    if code and not spec.weights:
+        made = _instance(code.load(), spec.name, dict(spec.arguments), airframe)
+        loaded = _adopt(made, spec.name, airframe, low_pass_filter)
+        loaded = Controller(spec.name, loaded.altitude_loop, loaded.attitude_loop, loaded.weights_sha256)
+    else:
+        loaded = _load_ours(spec, airframe, low_pass_filter)
+    loaded.source_sha256 = code.sha256() if code else ""
+    return loaded
+
+
+def build_controller(
+    name: str,
+    weights: Weights,
+    *,
+    airframe: Airframe | None = None,
+    frozen: bool = False,
+    low_pass_filter: bool = False,
+) -> Controller:
+    """The controller that these weights describe; with `frozen`, a hybrid's SAC loops alone."""
+    loops: Loops
+    if weights.kind == "sac":
+        from flight_rl.control.cascade import build_cascade
+
+        loops = build_cascade(weights, frozen, low_pass_filter)
+    elif weights.kind == "phihp":
+        from flight_rl.control.phihp.controller import build_loops
+
+        loops = build_loops(weights, airframe=airframe)
+    else:
+        raise InputError(
+            f"kind: {weights.kind!r} is not a controller that this release flies; upgrade flight_rl"
+        )
+    return Controller(name, *loops, weights.sha256())
+
+
+def _load_ours(spec: ControllerSpec, airframe: Airframe, low_pass_filter: bool) -> Controller:
+    """A built-in or trained controller. Each family is imported on need, since most need numba."""
+    from flight_rl.control.baselines.pid import PidAltitudeLoop, PidAttitudeLoop
+
+    law, _, frozen = BUILT_IN[spec.built_in] if spec.built_in else ("trained", None, False)
+    path = weights_path(spec)
     if path is None:
-        return Controller("pid", PidAltitudeLoop(), PidAttitudeLoop())
+        return Controller(spec.name, PidAltitudeLoop(), PidAttitudeLoop())
     weights = load_weights(path)
-    label = name.lower() if isinstance(name, str) and name.lower() in _PRESETS else os.fspath(name)
     try:
-        if label == "adaptive-pid" and isinstance(name, str):
+        if law == "adaptive-pid":
             from flight_rl.control.baselines.adaptive_pid import AdaptivePidAttitudeLoop
 
             attitude_loop = AdaptivePidAttitudeLoop(weights.group("idhp"))
-            return Controller(label, PidAltitudeLoop(), attitude_loop, weights.sha256()).warm_up()
-        frozen = label in ("sac", "paper-sac") and isinstance(name, str)
-        return build_controller(label, weights, frozen=frozen, low_pass_filter=low_pass_filter).warm_up()
+            return Controller(spec.name, PidAltitudeLoop(), attitude_loop, weights.sha256()).warm_up()
+        return build_controller(
+            spec.name, weights, airframe=airframe, frozen=frozen, low_pass_filter=low_pass_filter
+        ).warm_up()
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def build_controller(
-    name: str, weights: Weights, *, frozen: bool = False, low_pass_filter: bool = False
-) -> Controller:
-    """The controller that these weights describe; with `frozen`, a hybrid's SAC loops alone."""
-    if weights.kind == "sac":
-        from flight_rl.control.cascade import build_cascade
+def _instance(given: Any, name: str, arguments: dict[str, Any], airframe: Airframe) -> Any:
+    """What a user's class or function gives; it gets the `airframe` if it has that parameter."""
+    if not inspect.isclass(given) and (hasattr(given, "step") or not callable(given)):
+        if arguments:
+            raise InputError(f"{name} is an object, which takes no arguments; name its class")
+        return given
+    with suppress(ValueError):  # a compiled callable may have no signature
+        if "airframe" in inspect.signature(given).parameters:
+            arguments = {"airframe": airframe, **arguments}
+    try:
+        return given(**arguments)
+    except (Exception, SystemExit) as error:
+        if isinstance(error, TypeError) and error.__traceback__ and not error.__traceback__.tb_next:
+            raise InputError(f"{name} cannot be called with these arguments: {error}") from None
+        raise ControllerError(f"{name} raised an exception when made:\n{users_traceback(error)}") from error
 
-        return Controller(name, *build_cascade(weights, frozen, low_pass_filter), weights.sha256())
-    if weights.kind == "phihp":
-        from flight_rl.control.phihp.controller import build_loops
 
-        return Controller(name, *build_loops(weights), weights.sha256())
-    raise InputError(f"kind: {weights.kind!r} is not a controller that this release flies; upgrade flight_rl")
+def _adopt(given: Any, name: str, airframe: Airframe, low_pass_filter: bool) -> Controller:
+    """A user's object as a `Controller` for this airframe."""
+    if isinstance(given, Controller):
+        name = given.name
+        for loop in (given.altitude_loop, given.attitude_loop):
+            _fit(loop, name, airframe)
+        if type(given).step is Controller.step:
+            given.reset()
+            return given
+    if isinstance(given, AltitudeLoop | AttitudeLoop):
+        _fit(given, name, airframe)
+        partner = getattr(given, "partner", DEFAULT_PARTNER)
+        ours = load_controller(partner, airframe=airframe, low_pass_filter=low_pass_filter)
+        if isinstance(given, AltitudeLoop):
+            return Controller(name, given, ours.attitude_loop, ours.weights_sha256)
+        return Controller(name, ours.altitude_loop, given, ours.weights_sha256)
+    if missing := [method for method in ("reset", "step") if not callable(getattr(given, method, None))]:
+        raise InputError(
+            f"{name} gives {given!r:.60}, which has no {missing[0]}(); a controller needs reset() and "
+            "step(state, reference), or is an AltitudeLoop or AttitudeLoop"
+        )
+    return Controller(name, PassThroughLoop(airframe), WholeControllerLoop(given, airframe))
+
+
+def _fit(loop: AltitudeLoop | AttitudeLoop, name: str, airframe: Airframe) -> None:
+    """Give a loop the airframe if it has none of its own, and refuse one that was built for another."""
+    if loop.is_users:
+        loop.airframe = airframe
+    elif loop.airframe != airframe:
+        raise InputError(
+            f"{name} has a loop that was made for the {loop.airframe.name}, and the aircraft is the "
+            f"{airframe.name}; give load_controller that aircraft"
+        )

@@ -1,0 +1,63 @@
+"""A user's whole controller, any object with `reset()` and `step(state, reference)`, as the two loops."""
+
+from typing import Any, Protocol
+
+from numpy.typing import ArrayLike
+
+from flight_rl.airframe import Airframe
+from flight_rl.control.interface import (
+    AltitudeLoop,
+    AttitudeLoop,
+    ExtraReadings,
+    Reference,
+    Vector,
+    call_users,
+)
+
+
+class PlainController(Protocol):
+    """The least that flies. It may also have `throttle`, `sense(extra)` and `holds_readings`."""
+
+    def reset(self) -> object:
+        """Start a new flight."""
+
+    def step(self, state: Vector, reference: Reference, /) -> ArrayLike:
+        """Elevator, aileron and rudder, in rad."""
+
+
+class PassThroughLoop(AltitudeLoop):
+    """Leaves the altitude to the next stage."""
+
+    def step(self, reading: Vector, reference: Reference, last_command: Vector) -> Reference:
+        return (
+            super().step(reading, reference._replace(pitch=0.0), last_command)._replace(pitch=reference.pitch)
+        )
+
+    def _pitch(self, reading: Vector, reference: Reference, last_command: Vector) -> float:
+        return 0.0
+
+
+class WholeControllerLoop(AttitudeLoop):
+    """Flies the whole controller in the attitude stage, so that it stays one object on every graph."""
+
+    is_users = True
+    needs_pitch = False
+
+    def __init__(self, controller: PlainController, airframe: Airframe) -> None:
+        super().__init__(airframe)
+        self.controller: Any = controller
+        self.senses = callable(getattr(controller, "sense", None)) and getattr(controller, "senses", True)
+        self.holds_readings = getattr(controller, "holds_readings", True)
+
+    def reset(self) -> None:
+        super().reset()
+        call_users(self._steps_flown, self.controller.reset)
+
+    def sense(self, extra: ExtraReadings) -> None:
+        if self.senses:
+            call_users(self._steps_flown, self.controller.sense, extra)
+
+    def _command(self, reading: Vector, reference: Reference, pitch: float) -> Vector:
+        command: Vector = self.controller.step(reading, reference)
+        self.throttle = getattr(self.controller, "throttle", None)
+        return command
