@@ -22,7 +22,8 @@ OPTIONAL_MODULES = {
         "stable_baselines3",
         "sbx",
         "viser",
-        "playwright",
+        "selenium",
+        "websockets",
         "psutil",
     )
 }

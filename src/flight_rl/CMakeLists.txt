@@ -26,6 +26,7 @@ function(install_executable name module argument destination)
 endfunction()
 
 install_executable(flight-rl flight_rl.cli.main "" bin)
+install_executable(plot flight_rl.ros.viewing.rqt_plugin "" lib/${PROJECT_NAME})
 file(STRINGS ros/roles.py roles REGEX "^    \"[a-z_]+\": ")  # the keys of NODE_CLASSES
 list(TRANSFORM roles REPLACE "^ *\"([a-z_]+)\".*" "\\1")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ros/roles.py)

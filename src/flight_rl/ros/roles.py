@@ -22,6 +22,7 @@ NODE_CLASSES = {
     "recorder": "nodes.recorder.RecorderNode",
     "player": "nodes.player.PlayerNode",
     "viewer": "viewing.node.ViewerNode",
+    "watch": "viewing.page.node.WatchNode",
 }
 
 
