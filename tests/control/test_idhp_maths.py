@@ -8,7 +8,8 @@ from torch.nn.functional import layer_norm, relu
 from flight_rl.control.idhp.critic import Critic
 from flight_rl.control.idhp.incremental_model import IncrementalModel, rls_step
 from flight_rl.control.interface import MODEL_STATES
-from flight_rl.control.sac.policy import Actor, HybridActor
+from flight_rl.control.idhp.actor import HybridActor
+from flight_rl.control.sac.policy import Actor
 from flight_rl.control.sac.wiring.paper import PaperAttitudeWiring
 from flight_rl.control.sac.wiring.tuned_attitude import TunedAttitudeWiring
 

@@ -4,9 +4,9 @@ import math
 from typing import Any, TypeAlias
 
 import numpy as np
-from numba import njit
 
 from flight_rl.control.interface import AIRSPEED, ALTITUDE, DT, PITCH, ROLL, P, Q, R, Vector
+from flight_rl.kernels import kernel
 
 Record: TypeAlias = Any
 """An element, or an array, of a structured dtype: what a kernel keeps from one step to the next."""
@@ -18,27 +18,27 @@ SLOWEST_SERVO_RATES = np.radians([20.0, 40.0, 20.0])
 _DENSITY_HEIGHT = 9600.0
 
 
-@njit(cache=True)
+@kernel
 def clip(value: float, limit: float) -> float:
     """`value` within plus and minus `limit`."""
     return min(max(value, -limit), limit)
 
 
-@njit(cache=True)
+@kernel
 def airspeed_of(reading: Vector) -> float:
     """The measured airspeed, kept where it is safe to divide by."""
     airspeed: float = min(max(reading[AIRSPEED], 30.0), 300.0)
     return airspeed
 
 
-@njit(cache=True)
+@kernel
 def pressure_ratio(reading: Vector) -> float:
     """Dynamic pressure over that at 2,000 m and 90 m/s, kept between 0.3 and 6."""
     density = math.exp(clip(2000.0 - reading[ALTITUDE], 2e4) / _DENSITY_HEIGHT)
     return min(max(density * (airspeed_of(reading) / 90.0) ** 2, 0.3), 6.0)
 
 
-@njit(cache=True)
+@kernel
 def euler_rates(reading: Vector) -> tuple[float, float]:
     """The rates of pitch and of roll."""
     sine, cosine = math.sin(reading[ROLL]), math.cos(reading[ROLL])
@@ -46,7 +46,7 @@ def euler_rates(reading: Vector) -> tuple[float, float]:
     return reading[Q] * cosine - reading[R] * sine, reading[P] + clip(math.tan(reading[PITCH]), 2.0) * turning
 
 
-@njit(cache=True)
+@kernel
 def recent_change(trails: Vector, index: int, value: float, lag: float) -> float:
     """How far `value` is from its trail, which then follows it with time constant `lag`: a washout filter."""
     change: float = value - trails[index]
@@ -54,7 +54,7 @@ def recent_change(trails: Vector, index: int, value: float, lag: float) -> float
     return change
 
 
-@njit(cache=True)
+@kernel
 def blend(
     kept: Vector, measured: float, rate: float, bandwidth: float, largest: float
 ) -> tuple[float, float]:
@@ -74,7 +74,7 @@ def blend(
     return kept[0], rate + kept[1]
 
 
-@njit(cache=True)
+@kernel
 def govern(
     kept: Vector, reference: float, measured: float, fastest: float, approach: float, lag: float, leash: float
 ) -> tuple[float, float]:

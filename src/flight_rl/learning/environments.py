@@ -117,7 +117,7 @@ class AttitudeVectorEnv(VectorEnv[Observations, Any, Any]):
     def _start_episodes(self, mask: Mask, observations: Vector) -> None:
         """Start the masked aircraft anew, and put their first observations in `observations`."""
         for row in np.flatnonzero(mask):
-            episode = self._task(self.np_random, self._evaluation)
+            episode = self._task(self.np_random, self._evaluation, self._wiring.airframe)
             self._tables[row], self._effectiveness[row] = episode.references, episode.effectiveness
             self._slowness[row], self._damage[row] = episode.slowness, episode.damage
             self._states = self._plant.reset(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from citation_sim import Servos
+from flight_rl.airframe import Airframe
 from flight_rl.control.interface import DT, Vector
 from flight_rl.flight.injector import Damage
 from flight_rl.flight.references import ease, ramp
@@ -25,8 +26,8 @@ class Episode(NamedTuple):
     """One episode's conditions."""
 
     references: Vector  # a row a step, in the order of `Reference`'s fields
-    altitude: float = 2000.0
-    airspeed: float = 90.0
+    altitude: float
+    airspeed: float
     servos: Servos | None = None
     effectiveness: tuple[float, ...] = (1.0, 1.0, 1.0)
     slowness: tuple[float, ...] = (0.0, 0.0, 0.0)
@@ -34,42 +35,51 @@ class Episode(NamedTuple):
     turbulence: float = 0.0
 
 
-Task = Callable[[np.random.Generator, bool], Episode]
+Task = Callable[[np.random.Generator, bool, Airframe], Episode]
 """Draws an episode. The flag asks for the paper's fixed evaluation episode, where a task has one."""
 
 
-def paper_attitude(rng: np.random.Generator, evaluation: bool) -> Episode:
+def paper_attitude(rng: np.random.Generator, evaluation: bool, airframe: Airframe) -> Episode:
     """Doublets of 10 or 20 deg in pitch and 20 or 40 deg in roll, either way; 20 and 40 for evaluation."""
     pitch, roll = np.radians((20, 40) if evaluation else rng.choice([-20, -10, 10, 20], 2) * (1, 2))
-    return Episode(np.column_stack((_ZERO + 2000.0, roll * _PAPER_ROLL, _ZERO, pitch * _PAPER_PITCH)))
+    return Episode(
+        np.column_stack((_ZERO + airframe.altitude, roll * _PAPER_ROLL, _ZERO, pitch * _PAPER_PITCH)),
+        airframe.altitude,
+        airframe.airspeed,
+    )
 
 
-def paper_altitude(rng: np.random.Generator, evaluation: bool) -> Episode:
+def paper_altitude(rng: np.random.Generator, evaluation: bool, airframe: Airframe) -> Episode:
     """The attitude task's roll during a climb of 50, 0 or -50 m in 10 s; 50 for evaluation."""
-    episode = paper_attitude(rng, evaluation)
+    episode = paper_attitude(rng, evaluation, airframe)
     episode.references[:, 0] += (50.0 if evaluation else rng.choice([50.0, 0.0, -50.0])) * ramp(_TIME, 0, 10)
     return episode
 
 
-def varied_attitude(rng: np.random.Generator, evaluation: bool) -> Episode:
+def varied_attitude(rng: np.random.Generator, evaluation: bool, airframe: Airframe) -> Episode:
     """Random moves in pitch, roll and sometimes sideslip; a few episodes are in rough air."""
     pitch = _moves(rng, math.radians(rng.uniform(1, 6)), pause=3.0, shortest=0.05, longest=2.0) + 0.02
     sideslip = _moves(rng, math.radians(7), pause=6.0, shortest=2.0, longest=5.0) * (rng.random() < 0.25)
-    episode = _varied(rng, _ZERO, sideslip, pitch)
+    episode = _varied(rng, airframe, _ZERO, sideslip, pitch)
     return episode._replace(turbulence=rng.uniform(0.3, 2.5) * (rng.random() < 0.06))
 
 
-def varied_altitude(rng: np.random.Generator, evaluation: bool) -> Episode:
+def varied_altitude(rng: np.random.Generator, evaluation: bool, airframe: Airframe) -> Episode:
     """Random turns during climbs and descents whose rate changes at once or gradually."""
     longest = rng.choice([0.02, 0.02, 4.0])
     climb = _moves(rng, rng.uniform(2, 8), pause=9.0, shortest=0.01, longest=longest).cumsum() * DT
     jump = rng.normal(0, 40) * (rng.random() < 0.1)
-    return _varied(rng, climb + jump, _ZERO, _ZERO)
+    return _varied(rng, airframe, climb + jump, _ZERO, _ZERO)
 
 
-def _varied(rng: np.random.Generator, climb: Vector, sideslip: Vector, pitch: Vector) -> Episode:
+def _varied(
+    rng: np.random.Generator, airframe: Airframe, climb: Vector, sideslip: Vector, pitch: Vector
+) -> Episode:
     """Adds random turns, and an aircraft anywhere in the envelope, at times damaged or slow to answer."""
-    altitude, airspeed = rng.uniform(1000, 5500), math.exp(rng.uniform(math.log(82), math.log(148)))
+    altitude, airspeed = (
+        airframe.altitude * rng.uniform(0.5, 2.75),
+        airframe.airspeed * math.exp(rng.uniform(-0.093, 0.497)),
+    )
     roll = _moves(rng, math.radians(rng.uniform(15, 50)), pause=5.0, shortest=1.5, longest=3.0)
     damage = Damage(*(rng.uniform(0, (0.28, 0.7, 0.5)) * (rng.random(3) < 0.25)))
     slowness = rng.uniform(0, (1.8, 2.0, 0.0)) * (rng.random(3) < 0.25)

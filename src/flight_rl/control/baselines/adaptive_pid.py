@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from flight_rl.airframe import Airframe
 from flight_rl.control.baselines.pid import PidAttitudeLoop
 from flight_rl.control.interface import (
     COMMAND_HIGH,
@@ -20,9 +21,9 @@ from flight_rl.control.weights import Arrays, take
 class AdaptivePidAttitudeLoop(PidAttitudeLoop):
     """Divides the PID's command by the dynamic pressure and by each surface's identified effectiveness."""
 
-    def __init__(self, learned: Arrays) -> None:
+    def __init__(self, learned: Arrays, airframe: Airframe | None = None) -> None:
         self._model = take(learned, "model", len(MODEL_STATES) + len(SURFACES), len(MODEL_STATES))
-        super().__init__()
+        super().__init__(airframe)
 
     def reset(self) -> None:
         super().reset()

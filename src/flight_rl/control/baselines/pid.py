@@ -4,10 +4,9 @@ import math
 
 import numpy as np
 
+from flight_rl.airframe import Airframe, default_airframe
 from flight_rl.control.interface import (
     ALPHA,
-    COMMAND_HIGH,
-    COMMAND_LOW,
     DT,
     GRAVITY,
     AltitudeLoop,
@@ -16,21 +15,23 @@ from flight_rl.control.interface import (
     Vector,
 )
 
-_CLIMB_RATE_LAG = 0.15
-_ALTITUDE_GAIN = 0.5
-_PATH_LIMIT = 0.2
-_PATH_GAIN = 1.0
-_PATH_INTEGRAL_GAIN = 0.4
-_PITCH_GAIN, _ROLL_GAIN, _SIDESLIP_GAIN = 2.0, 3.0, 4.0
-_RATE_GAINS = np.array([0.7, 1.3, 2.5])
-_RATE_INTEGRAL_GAINS = np.array([1.5, 2.0, 7.0])
-_LEAST_AIRSPEED = 30.0
+_CLIMB_RATE_LAG = 0.15  # s, of the filter on the reference's rate
+_ALTITUDE_GAIN = 0.5  # 1/s
+_PATH_LIMIT = 0.2  # rad
+_PATH_GAIN = 1.0  # rad of pitch per rad of flight path
+_PATH_INTEGRAL_GAIN = 0.4  # 1/s
+_PITCH_GAIN, _ROLL_GAIN, _SIDESLIP_GAIN = 2.0, 3.0, 4.0  # 1/s
+_RATE_GAINS = np.array([0.7, 1.3, 2.5])  # s: rad of deflection per rad/s of q, p and r
+_RATE_INTEGRAL_GAINS = np.array([1.5, 2.0, 7.0])  # rad of deflection per rad
+_LEAST_AIRSPEED = 30.0  # m/s, that is divided by
+_LEAST_COSINE = 0.2  # that is divided by
 
 
 class PidAltitudeLoop(AltitudeLoop):
     """Commands a flight-path angle from the altitude error and the reference's rate, and tracks it by PI."""
 
-    def __init__(self) -> None:
+    def __init__(self, airframe: Airframe | None = None) -> None:
+        self.airframe = airframe or default_airframe()
         self.reset()
 
     def reset(self) -> None:
@@ -53,7 +54,7 @@ class PidAltitudeLoop(AltitudeLoop):
             math.sin(beta) * math.sin(roll) + math.sin(alpha) * math.cos(beta) * math.cos(roll)
         )
         error = wanted_path - math.asin(min(max(sine, -1.0), 1.0))
-        if COMMAND_LOW.item(0) < last_command.item(0) < COMMAND_HIGH.item(0):
+        if self.airframe.command_low[0] < last_command.item(0) < self.airframe.command_high[0]:
             self._integral += _PATH_INTEGRAL_GAIN * error * DT
         return self._integral + wanted_path + _PATH_GAIN * error
 
@@ -61,7 +62,12 @@ class PidAltitudeLoop(AltitudeLoop):
 class PidAttitudeLoop(AttitudeLoop):
     """Turns attitude errors into wanted body rates by the kinematics, and tracks those by PI."""
 
-    def __init__(self) -> None:
+    def __init__(self, airframe: Airframe | None = None) -> None:
+        self.airframe = airframe or default_airframe()
+        self._travel_low, self._travel_high = (
+            np.array(self.airframe.command_low),
+            np.array(self.airframe.command_high),
+        )
         self.reset()
 
     def reset(self) -> None:
@@ -70,7 +76,9 @@ class PidAttitudeLoop(AttitudeLoop):
         self._integral = np.zeros(3)
 
     def _command(self, reading: Vector, reference: Reference, pitch: float) -> Vector:
-        return self._track_rates(self._rate_errors(reading, reference, pitch), COMMAND_LOW, COMMAND_HIGH)
+        return self._track_rates(
+            self._rate_errors(reading, reference, pitch), self._travel_low, self._travel_high
+        )
 
     def _track_rates(self, errors: Vector, low: Vector, high: Vector) -> Vector:
         self._integral = np.minimum(
@@ -92,7 +100,7 @@ class PidAttitudeLoop(AttitudeLoop):
 
         sin_roll, cos_roll = math.sin(roll), math.cos(roll)
         turn = GRAVITY / max(airspeed, _LEAST_AIRSPEED) * sin_roll * math.cos(pitch)
-        wanted_q = (pitch_rate + r * sin_roll) / max(cos_roll, 0.2)
+        wanted_q = (pitch_rate + r * sin_roll) / max(cos_roll, _LEAST_COSINE)
         wanted_p = roll_rate - math.tan(pitch) * (q * sin_roll + r * cos_roll)
-        wanted_r = (p * math.sin(alpha) + turn - sideslip_rate) / max(math.cos(alpha), 0.2)
+        wanted_r = (p * math.sin(alpha) + turn - sideslip_rate) / max(math.cos(alpha), _LEAST_COSINE)
         return np.array((wanted_q - q, wanted_p - p, wanted_r - r))

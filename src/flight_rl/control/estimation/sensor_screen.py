@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from flight_rl.control.interface import DT, HEADING, PITCH, ROLL, STATES, Vector
+from flight_rl.kernels import kernel
 
 # The most that each state can change in a step, with a wide margin: rad/s, m/s, rad and m.
 _LARGEST_CHANGES = np.array([0.5, 0.3, 0.3, 10.0, 0.1, 0.1, 0.1, 0.1, np.inf, 50.0, np.inf, np.inf])
@@ -30,7 +30,7 @@ class SensorScreen:
         return self._passed
 
 
-@njit(cache=True)
+@kernel
 def _body_rates(reading: Vector, last: Vector) -> tuple[float, float, float]:
     roll_rate, pitch_rate = (reading[ROLL] - last[ROLL]) / DT, (reading[PITCH] - last[PITCH]) / DT
     heading_rate = ((reading[HEADING] - last[HEADING] + math.pi) % math.tau - math.pi) / DT
@@ -43,7 +43,7 @@ def _body_rates(reading: Vector, last: Vector) -> tuple[float, float, float]:
     )
 
 
-@njit(cache=True)
+@kernel
 def _screen(kept: Vector, reading: Vector) -> None:
     """`kept` holds the last reading as it came and as it was passed on, and how long each value was held."""
     came, passed, held, result = kept[0], kept[1], kept[2], reading.copy()

@@ -3,10 +3,10 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from flight_rl.control.interface import MODEL_STATES, SURFACES, Vector
 from flight_rl.control.sac.wiring.base import Objective
+from flight_rl.kernels import kernel
 
 _STATES = len(MODEL_STATES)
 
@@ -61,7 +61,7 @@ class Critic:
         return self._action_gradient
 
 
-@njit(cache=True)
+@kernel
 def _forward(weights: Vector, inputs: Vector) -> tuple[Vector, Vector]:
     hidden, outputs = np.zeros(weights.shape[1]), np.zeros(_STATES)
     for unit in range(len(hidden)):
@@ -73,7 +73,7 @@ def _forward(weights: Vector, inputs: Vector) -> tuple[Vector, Vector]:
     return hidden, outputs
 
 
-@njit(cache=True)
+@kernel
 def _learn(
     weights: Vector,
     target_weights: Vector,

@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from flight_rl.control.interface import MODEL_STATES, SURFACES, Vector
+from flight_rl.kernels import kernel
 
 _STATES, _INPUTS = len(MODEL_STATES), len(SURFACES)
 
@@ -41,7 +41,7 @@ class IncrementalModel:
         )
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def rls_step(parameters: Vector, covariance: Vector, regressor: Vector, target: Vector) -> float:
     """A step of recursive least squares on target = regressor @ parameters; gives the innovation's norm."""
     size = len(regressor)
@@ -64,7 +64,7 @@ def rls_step(parameters: Vector, covariance: Vector, regressor: Vector, target: 
     return math.sqrt(squared)
 
 
-@njit(cache=True)
+@kernel
 def _update(
     parameters: Vector,
     covariance: Vector,

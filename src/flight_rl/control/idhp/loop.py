@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
+from flight_rl.control.idhp.actor import AdaptiveActor
 from flight_rl.control.idhp.critic import Critic
 from flight_rl.control.idhp.incremental_model import IncrementalModel
 from flight_rl.control.interface import DT, MODEL_STATES, AttitudeLoop, LearnerStatus, Reference, Vector
 from flight_rl.control.sac.loops import LowPassFilter
-from flight_rl.control.sac.policy import AdaptiveActor
-from flight_rl.control.sac.wiring.base import AttitudeWiring, Objective
+from flight_rl.control.sac.wiring.base import AttitudeWiring, Objective, reference_row
 from flight_rl.control.settings import AdaptationSettings
 from flight_rl.control.weights import Arrays, take
 
@@ -35,10 +35,10 @@ class IdhpAttitudeLoop(AttitudeLoop):
         seed: int = 0,
         low_pass_filter: bool = False,
     ) -> None:
+        self.airframe = wiring.airframe
         self.actor, self._wiring, self._settings = actor, wiring, settings
         self._low_pass_filter = low_pass_filter
         self._online_phase = learned is None
-        self._references = np.zeros((1, len(Reference._fields)))
         self._rates = settings.online_phase_rates if learned is None else settings.flight_rates
         self.model = IncrementalModel(settings.initial_covariance)
         critic = Critic.initial_weights(
@@ -112,8 +112,7 @@ class IdhpAttitudeLoop(AttitudeLoop):
 
     def _learn_and_act(self, reading: Vector, reference: Reference) -> Vector:
         """Learn from the step that led to this reading, then act on the reading."""
-        self._references[0] = reference
-        observation = self._wiring.observe(reading[None], self._references)[0]
+        observation = self._wiring.observe(reading[None], reference_row(reference))[0]
         objective = self._wiring.objective(reading, observation)
         warming_up = self._online_phase and self._steps * DT < self._settings.warm_up_s
         if self.learning and self._previous is not None and not warming_up:

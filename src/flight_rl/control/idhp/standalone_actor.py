@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from flight_rl.control.interface import Vector
+from flight_rl.kernels import kernel
 
 
 class StandaloneActor:
@@ -34,7 +34,7 @@ class StandaloneActor:
         return float(np.linalg.norm(self.weights - self._initial))
 
 
-@njit(cache=True)
+@kernel
 def _act(weights: Vector, observation: Vector, hidden: Vector, input_jacobian: Vector) -> Vector:
     actions, inputs = input_jacobian.shape
     action = np.zeros(actions)
@@ -56,7 +56,7 @@ def _act(weights: Vector, observation: Vector, hidden: Vector, input_jacobian: V
     return action
 
 
-@njit(cache=True)
+@kernel
 def _adapt(weights: Vector, observation: Vector, hidden: Vector, action: Vector, direction: Vector) -> None:
     """weights += direction . d action / d weights."""
     inputs = len(observation)

@@ -6,7 +6,7 @@ import numpy as np
 
 from flight_rl.control.interface import DT, AltitudeLoop, AttitudeLoop, Reference, Vector
 from flight_rl.control.sac.policy import Actor
-from flight_rl.control.sac.wiring.base import REFERENCE_ALTITUDE, AttitudeWiring, Wiring
+from flight_rl.control.sac.wiring.base import AttitudeWiring, Wiring, reference_row
 from flight_rl.control.weights import Arrays
 
 _FILTER_BANDWIDTH = 2 * math.pi * math.radians(40.0)  # the paper's "40 deg" is 0.698 Hz
@@ -31,10 +31,10 @@ class SacAltitudeLoop(AltitudeLoop):
     """SAC's altitude policy, averaged with its mirror image so that it has no bias where up mirrors down."""
 
     def __init__(self, wiring: Wiring, arrays: Arrays, low_pass_filter: bool = False) -> None:
+        self.airframe = wiring.airframe
         self._wiring, self._low_pass_filter = wiring, low_pass_filter
         self._actor = Actor(arrays, wiring.observation_size, wiring.action_size)
         self._mirrors = np.array(wiring.observation_mirror, float), np.array(wiring.action_mirror, float)
-        self._references = np.zeros((1, len(Reference._fields)))
         self.reset()
 
     def reset(self) -> None:
@@ -43,8 +43,7 @@ class SacAltitudeLoop(AltitudeLoop):
         self._filter = LowPassFilter(self._low_pass_filter)
 
     def _pitch(self, reading: Vector, reference: Reference, last_command: Vector) -> float:
-        self._references[0, REFERENCE_ALTITUDE] = reference.altitude
-        observations = self._wiring.observe(self._filter(reading)[None], self._references)
+        observations = self._wiring.observe(self._filter(reading)[None], reference_row(reference))
         return self._wiring.act(self._actor.act_symmetrically(observations, *self._mirrors)).item()
 
 
@@ -52,6 +51,7 @@ class SacAttitudeLoop(AttitudeLoop):
     """SAC's attitude policy."""
 
     def __init__(self, wiring: AttitudeWiring, arrays: Arrays) -> None:
+        self.airframe = wiring.airframe
         self._wiring = wiring
         self._actor = Actor(arrays, wiring.observation_size, wiring.action_size)
         self.reset()
@@ -61,6 +61,6 @@ class SacAttitudeLoop(AttitudeLoop):
         self._wiring.reset()
 
     def _command(self, reading: Vector, reference: Reference, pitch: float) -> Vector:
-        observations = self._wiring.observe(reading[None], np.array((reference,), dtype=np.float64))
+        observations = self._wiring.observe(reading[None], reference_row(reference))
         command: Vector = self._wiring.act(self._actor.act(observations))[0]
         return command

@@ -3,11 +3,11 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from flight_rl.control.interface import COMMAND_HIGH, COMMAND_LOW, DT, MODEL_STATES, LearnerStatus, Vector
 from flight_rl.control.signals import SLOWEST_SERVO_RATES, Record, clip
 from flight_rl.control.tolerance.effectiveness import EffectivenessTracker
+from flight_rl.kernels import kernel
 
 _WEAKEST, _STRONGEST = 0.07, 2.5
 _DEAD = 0.04
@@ -68,7 +68,7 @@ class Allocator:
         )
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _believe(surface: Record, estimate: float, deviation: float) -> bool:
     """Update the belief and the divisor; returns whether the surface is dead."""
     belief = estimate + clip(surface["belief"] - estimate, 2.5 * deviation)
@@ -82,7 +82,7 @@ def _believe(surface: Record, estimate: float, deviation: float) -> bool:
     return False
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _allocate(surfaces: Record, axes: Record, wanted: Vector, last_command: Vector, pace: bool) -> None:
     for axis in range(3):
         surface, rate_limit = surfaces[axis], axes[axis]["rate_limit"]

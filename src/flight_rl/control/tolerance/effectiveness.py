@@ -14,10 +14,10 @@ up. The covariance opens again only when the data contradict the model.
 import math
 
 import numpy as np
-from numba import njit
 
 from flight_rl.control.interface import ALPHA, BETA, DT, MODEL_STATES, P, Q, R, Vector
 from flight_rl.control.signals import DEG, SLOWEST_SERVO_RATES, Record, airspeed_of, clip, pressure_ratio
+from flight_rl.kernels import kernel
 
 _AXIS_RATES = np.array([Q, P, R])
 
@@ -126,7 +126,7 @@ class EffectivenessTracker:
         return changes + np.eye(*changes.shape)
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _update(axes: Record, filters: Record, reading: Vector, last_command: Vector, started: bool) -> None:
     pressure = pressure_ratio(reading)
     damping = pressure * 90.0 / airspeed_of(reading)
@@ -174,7 +174,7 @@ def _update(axes: Record, filters: Record, reading: Vector, last_command: Vector
         kept["rate_limit"] = _SERVO_RATES[axis, kept["best"]]
 
 
-@njit(cache=True)
+@kernel
 def _start(kept: Record, filters: Record, command: float) -> None:
     """Begin at an unknown rate and moment, with the surface where it was commanded."""
     kept["command"] = kept["command_trail"] = command
@@ -184,7 +184,7 @@ def _start(kept: Record, filters: Record, command: float) -> None:
         filters[index]["covariance"][_CHANGE, _CHANGE] += 0.1**2
 
 
-@njit(cache=True)
+@kernel
 def _estimate_sensor_noise(kept: Record, rate: float, started: bool) -> None:
     """White noise of variance R gives successive second differences the covariance -4 R."""
     last = kept["differences"]
@@ -196,7 +196,7 @@ def _estimate_sensor_noise(kept: Record, rate: float, started: bool) -> None:
     last[0], last[1], last[2] = rate, first, second
 
 
-@njit(cache=True)
+@kernel
 def _is_excited(kept: Record, position: float) -> bool:
     """Whether the surface has lately moved more than fed-back noise moves it. Only then is rho learned."""
     kept["command_trail"] += 0.04 * (position - kept["command_trail"])
@@ -206,7 +206,7 @@ def _is_excited(kept: Record, position: float) -> bool:
     return bool(kept["excitation"] > _LEAST_EXCITATION**2 * kept["sensor_noise"])
 
 
-@njit(cache=True)
+@kernel
 def _process_noise(kept: Record, best: Record, increments: Vector, alpha: float) -> float:
     """The unexplained disturbance, a share of every modelled term, and far more in the stall."""
     modelled = (kept["pressure"] * kept["gain"] * best["move"] * kept["effectiveness"]) ** 2
@@ -218,7 +218,7 @@ def _process_noise(kept: Record, best: Record, increments: Vector, alpha: float)
     return min(noise, 1.0)
 
 
-@njit(cache=True)
+@kernel
 def _predict(kalman: Record, increments: Vector, damping: float, noise: float, excited: bool) -> None:
     """Apply a += increments . (rho, c), then w += a, to the state and to both sides of the covariance."""
     state, covariance = kalman["state"], kalman["covariance"]
@@ -248,7 +248,7 @@ def _predict(kalman: Record, increments: Vector, damping: float, noise: float, e
         covariance[i, _RATE] = covariance[_RATE, i]
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _has_changed(kept: Record, filters: Record, rate: float) -> bool:
     """Whether no likely servo explains the measurement, or rho has moved more than its variance allows."""
     best = filters[kept["best"]]
@@ -262,7 +262,7 @@ def _has_changed(kept: Record, filters: Record, rate: float) -> bool:
     return True
 
 
-@njit(cache=True)
+@kernel
 def _reopen(kalman: Record, doubts: Vector, rate: float) -> None:
     """Allow for any change: a jump of the reading or of the moment, another effectiveness, other slopes."""
     covariance = kalman["covariance"]
@@ -273,7 +273,7 @@ def _reopen(kalman: Record, doubts: Vector, rate: float) -> None:
         covariance[i, i] = max(covariance[i, i], doubts[i] ** 2)
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _correct_and_choose(kept: Record, filters: Record, rate: float, excited: bool, spread: Vector) -> None:
     lowest, misfit = np.inf, 1.0
     for index in range(len(filters)):

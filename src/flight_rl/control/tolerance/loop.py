@@ -1,13 +1,13 @@
 """The hybrid attitude loop with fault identification and a safety monitor."""
 
 import numpy as np
-from numba import njit
 
 from flight_rl.control.estimation.sensor_screen import SensorScreen
 from flight_rl.control.idhp.loop import IdhpAttitudeLoop
 from flight_rl.control.interface import DT, LearnerStatus, Reference, Vector
 from flight_rl.control.signals import Record
 from flight_rl.control.tolerance.allocation import Allocator
+from flight_rl.kernels import kernel
 
 _CHECK_INTERVAL = 20
 _LARGEST_WEIGHT_CHANGE = 0.6
@@ -63,7 +63,7 @@ class FaultTolerantAttitudeLoop(IdhpAttitudeLoop):
             self._rate_share /= 3.0
 
 
-@njit(cache=True)
+@kernel
 def _report_limits(memory: Record, surfaces: Record) -> None:
     """Tell the wiring what the surfaces can do, so that it does not wind up."""
     kept = memory[0]
@@ -73,7 +73,7 @@ def _report_limits(memory: Record, surfaces: Record) -> None:
         kept["slowness"][axis] = surfaces[axis]["slowness"]
 
 
-@njit(cache=True)
+@kernel
 def _restrain(gradient: Vector, step_matrix: Vector, share: float, memory: Record) -> None:
     """Turn the gradient into a share of the actor's step, in place, or none where a surface cannot follow."""
     kept, (first, second, third) = memory[0], gradient

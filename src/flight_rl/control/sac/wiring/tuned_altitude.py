@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from flight_rl.control.interface import ALPHA, ALTITUDE, BETA, PITCH, ROLL, Vector
 from flight_rl.control.sac.wiring.base import REFERENCE_ALTITUDE, Wiring
@@ -18,6 +17,7 @@ from flight_rl.control.signals import (
     pressure_ratio,
     recent_change,
 )
+from flight_rl.kernels import kernel
 
 _SIZE = 10
 _ALTITUDE_SCALE = 2.0
@@ -52,6 +52,7 @@ class TunedAltitudeWiring(Wiring):
     squared.
     """
 
+    family = "tuned"
     observation_size = _SIZE
     action_size = 1
     observation_mirror = (-1,) * 7 + (1,) * 3
@@ -72,7 +73,7 @@ class TunedAltitudeWiring(Wiring):
         return reward
 
 
-@njit(cache=True)
+@kernel
 def _climb_through_air(reading: Vector) -> float:
     alpha, beta, roll, pitch = reading[ALPHA], reading[BETA], reading[ROLL], reading[PITCH]
     forward = math.cos(alpha) * math.cos(beta)
@@ -80,7 +81,7 @@ def _climb_through_air(reading: Vector) -> float:
     return airspeed_of(reading) * (forward * math.sin(pitch) - down * math.cos(pitch))
 
 
-@njit(cache=True)
+@kernel
 def _observe(memory: Record, readings: Vector, references: Vector) -> Vector:
     observations = np.empty((len(readings), _SIZE))
     for row in range(len(readings)):
@@ -113,7 +114,7 @@ def _observe(memory: Record, readings: Vector, references: Vector) -> Vector:
     return observations
 
 
-@njit(cache=True)
+@kernel
 def _step_pitch(memory: Record, actions: Vector) -> Vector:
     pitches = np.empty(len(actions))
     for row in range(len(actions)):

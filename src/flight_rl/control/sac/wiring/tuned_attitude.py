@@ -8,8 +8,8 @@ import itertools
 import math
 
 import numpy as np
-from numba import njit
 
+from flight_rl.airframe import Airframe
 from flight_rl.control.interface import (
     ALPHA,
     BETA,
@@ -44,6 +44,7 @@ from flight_rl.control.signals import (
     pressure_ratio,
     recent_change,
 )
+from flight_rl.kernels import kernel
 
 _HORIZONS = np.array([0.3, 0.3, 0.4])
 _ERROR_SCALES = np.radians([1.0, 0.7, 0.25])
@@ -103,6 +104,7 @@ class TunedAttitudeWiring(AttitudeWiring):
     large ones.
     """
 
+    family = "tuned"
     observation_size = _SIZE
     observation_mirror = (-1,) * _CONDITION + (1,) * (_SIZE - _CONDITION)
     action_mirror = (-1, -1, -1)
@@ -111,8 +113,8 @@ class TunedAttitudeWiring(AttitudeWiring):
     critic_input_size = 3
     error_jacobian = math.sqrt(_COST_SCALE) * _ERROR_JACOBIAN
 
-    def __init__(self, count: int = 1) -> None:
-        super().__init__(count)
+    def __init__(self, count: int = 1, airframe: Airframe | None = None) -> None:
+        super().__init__(count, airframe)
         jacobian = np.zeros((_SIZE, len(MODEL_STATES)))
         jacobian[_STATE_CHANGES + np.arange(len(_CHANGING_STATES)), _CHANGING_STATES] = 1.0 / _STATE_SCALES
         self._objectives = itertools.cycle(
@@ -139,7 +141,7 @@ class TunedAttitudeWiring(AttitudeWiring):
         return objective
 
 
-@njit(cache=True)
+@kernel
 def _track(
     kept: Record, reading: Vector, reference: Vector
 ) -> tuple[tuple[float, float, float], float, float]:
@@ -166,7 +168,7 @@ def _track(
     return errors, beta, wanted_roll_rate
 
 
-@njit(cache=True)
+@kernel
 def _observe(memory: Record, readings: Vector, references: Vector) -> Vector:
     observations = np.empty((len(readings), _SIZE))
     for row in range(len(readings)):
@@ -203,7 +205,7 @@ def _observe(memory: Record, readings: Vector, references: Vector) -> Vector:
     return observations
 
 
-@njit(cache=True)
+@kernel
 def _deflect(memory: Record, actions: Vector) -> Vector:
     commands = np.empty((len(actions), 3))
     for row in range(len(actions)):
@@ -221,7 +223,7 @@ def _deflect(memory: Record, actions: Vector) -> Vector:
     return commands
 
 
-@njit(cache=True)
+@kernel
 def _fill_objective(
     memory: Record, observation: Vector, critic_input: Vector, reward_gradient: Vector, jacobian: Vector
 ) -> None:
