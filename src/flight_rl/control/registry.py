@@ -1,5 +1,6 @@
 """From a controller's name, or a user's object, to the `Controller` that flies."""
 
+import hashlib
 import inspect
 import os
 from collections.abc import Callable
@@ -24,7 +25,6 @@ UsersController: TypeAlias = Controller | AltitudeLoop | AttitudeLoop | PlainCon
 ControllerLike: TypeAlias = (
     ControllerSpec | str | os.PathLike[str] | UsersController | Callable[..., UsersController]
 )
-Loops: TypeAlias = tuple[AltitudeLoop, AttitudeLoop]
 
 
 def weights_path(controller: ControllerSpec | str | os.PathLike[str]) -> Path | None:
@@ -37,26 +37,32 @@ def weights_path(controller: ControllerSpec | str | os.PathLike[str]) -> Path | 
 
 
 def load_controller(
-    controller: ControllerLike = "hybrid", *, airframe: Airframe | None = None, low_pass_filter: bool = False
+    controller: ControllerLike = "hybrid",
+    *,
+    airframe: Airframe | None = None,
+    low_pass_filter: bool = False,
+    wiring: Any = None,
 ) -> Controller:
     """The controller for `airframe`, which is the Citation's unless given.
 
     `low_pass_filter` switches on the paper's filter against sensor noise; only the paper's controllers have
-    it.
+    it. `wiring` is the user's own, for a folder that was trained with one.
     """
     airframe = airframe or default_airframe()
     if isinstance(controller, str | os.PathLike):
         controller = ControllerSpec.parse(controller)
     if not isinstance(controller, ControllerSpec):
         name = getattr(controller, "__name__", type(controller).__name__)
-        return _adopt(_instance(controller, name, {}, airframe), name, airframe, low_pass_filter)
+        loaded = _adopt(_instance(controller, name, {}, airframe), name, airframe, low_pass_filter)
+        loaded.source_sha256 = loaded.source_sha256 or _source_sha256(controller)
+        return loaded
     spec, code = controller, controller.code
     if code and not spec.weights:
         made = _instance(code.load(), spec.name, dict(spec.arguments), airframe)
         loaded = _adopt(made, spec.name, airframe, low_pass_filter)
         loaded = Controller(spec.name, loaded.altitude_loop, loaded.attitude_loop, loaded.weights_sha256)
     else:
-        loaded = _load_ours(spec, airframe, low_pass_filter)
+        loaded = _load_ours(spec, airframe, low_pass_filter, code.load() if code else wiring)
     loaded.source_sha256 = code.sha256() if code else ""
     return loaded
 
@@ -68,13 +74,16 @@ def build_controller(
     airframe: Airframe | None = None,
     frozen: bool = False,
     low_pass_filter: bool = False,
+    wiring: Any = None,
 ) -> Controller:
     """The controller that these weights describe; with `frozen`, a hybrid's SAC loops alone."""
-    loops: Loops
+    if wiring is not None and ":" not in str(weights.settings.get("wiring")):
+        raise InputError("these weights were not trained with a wiring of yours; name none with them")
+    loops: tuple[AltitudeLoop, AttitudeLoop]
     if weights.kind == "sac":
         from flight_rl.control.cascade import build_cascade
 
-        loops = build_cascade(weights, frozen, low_pass_filter)
+        loops = build_cascade(weights, frozen, low_pass_filter, airframe=airframe, wiring=wiring)
     elif weights.kind == "phihp":
         from flight_rl.control.phihp.controller import build_loops
 
@@ -86,23 +95,28 @@ def build_controller(
     return Controller(name, *loops, weights.sha256())
 
 
-def _load_ours(spec: ControllerSpec, airframe: Airframe, low_pass_filter: bool) -> Controller:
+def _load_ours(spec: ControllerSpec, airframe: Airframe, low_pass_filter: bool, wiring: Any) -> Controller:
     """A built-in or trained controller. Each family is imported on need, since most need numba."""
     from flight_rl.control.baselines.pid import PidAltitudeLoop, PidAttitudeLoop
 
     law, _, frozen = BUILT_IN[spec.built_in] if spec.built_in else ("trained", None, False)
     path = weights_path(spec)
     if path is None:
-        return Controller(spec.name, PidAltitudeLoop(), PidAttitudeLoop())
+        return Controller(spec.name, PidAltitudeLoop(airframe), PidAttitudeLoop(airframe))
     weights = load_weights(path)
     try:
         if law == "adaptive-pid":
             from flight_rl.control.baselines.adaptive_pid import AdaptivePidAttitudeLoop
 
-            attitude_loop = AdaptivePidAttitudeLoop(weights.group("idhp"))
-            return Controller(spec.name, PidAltitudeLoop(), attitude_loop, weights.sha256()).warm_up()
+            attitude_loop = AdaptivePidAttitudeLoop(weights.group("idhp"), airframe=airframe)
+            return Controller(spec.name, PidAltitudeLoop(airframe), attitude_loop, weights.sha256()).warm_up()
         return build_controller(
-            spec.name, weights, airframe=airframe, frozen=frozen, low_pass_filter=low_pass_filter
+            spec.name,
+            weights,
+            airframe=airframe,
+            frozen=frozen,
+            low_pass_filter=low_pass_filter,
+            wiring=wiring,
         ).warm_up()
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
@@ -147,6 +161,17 @@ def _adopt(given: Any, name: str, airframe: Airframe, low_pass_filter: bool) -> 
             "step(state, reference), or is an AltitudeLoop or AttitudeLoop"
         )
     return Controller(name, PassThroughLoop(airframe), WholeControllerLoop(given, airframe))
+
+
+def _source_sha256(given: Any) -> str:
+    """The hash of the file that defines a user's object; empty if there is none, as in a notebook."""
+    parts = (given, given.attitude_loop, given.altitude_loop) if isinstance(given, Controller) else (given,)
+    for part in parts:
+        definition = part if inspect.isclass(part) or inspect.isfunction(part) else type(part)
+        if not definition.__module__.startswith("flight_rl."):
+            with suppress(OSError, TypeError):
+                return hashlib.sha256(Path(inspect.getfile(definition)).read_bytes()).hexdigest()
+    return ""
 
 
 def _fit(loop: AltitudeLoop | AttitudeLoop, name: str, airframe: Airframe) -> None:
