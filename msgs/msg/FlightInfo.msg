@@ -8,6 +8,6 @@ string scenario_name
 string scenario       # the whole scenario, as JSON with the keys of a scenario file
 uint64 seed           # of sensor noise and turbulence
 
-string controller_source  # a built-in name or an absolute path
+string controller_source  # a built-in name or an absolute path; or a JSON object, for a user's code or another aircraft
 string controller         # its name; empty until it has been loaded
 string weights_sha256     # empty for a controller without weights

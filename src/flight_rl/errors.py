@@ -1,5 +1,9 @@
 """The errors that users are shown as one message, without a traceback."""
 
+import importlib
+import os
+import subprocess
+import sys
 from importlib.util import find_spec
 
 
@@ -16,7 +20,10 @@ class InputError(FlightRlError, ValueError):
 
 
 def require_extra(module: str, extra: str) -> None:
-    """Name the extra to install if the optional dependency `module` is missing."""
+    """Have `./run` install the extra that holds `module`, if that is missing; without it, name the extra."""
+    if find_spec(module) is None and (run := os.environ.get("FLIGHT_RL_RUN")):
+        subprocess.run([sys.executable, run, "setup", extra], stdin=subprocess.DEVNULL, check=False)
+        importlib.invalidate_caches()
     if find_spec(module) is None:
         raise FlightRlError(
             f"this needs {module}, which comes with the '{extra}' extra: in the flight_rl checkout, "

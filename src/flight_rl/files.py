@@ -1,47 +1,78 @@
 """Finding, reading and writing users' files."""
 
 import difflib
+import fcntl
 import itertools
 import os
 import re
+import sys
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
-import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from flight_rl.errors import FlightRlError, InputError
+from flight_rl.yaml_text import parse_yaml
 
 CONFIG = Path(__file__).parent / "config"
 MAX_YAML_BYTES = 256 * 1024
-MAX_YAML_DEPTH = 16
-MAX_YAML_VALUES = 100_000
+MAX_EXTENDS = 16
 
 
 class Settings(BaseModel):
-    """Base of all that users configure. Keys and choices match in any case; unknown keys are errors."""
+    """Base of all that users configure. Keys and choices match in any case; unknown keys are errors.
+
+    A `format_version` field defaults to the newest version that the model reads.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod
-    def _fold_case(cls, data: Any) -> Any:
+    def _normalise(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        folded = {}
+        fields = cls.model_fields
+        if version := fields.get("format_version"):  # first, since a newer format has keys that are unknown
+            for typed, value in data.items():
+                if str(typed).lower() == "format_version" and (
+                    problem := _version_problem(value, version.default)
+                ):
+                    raise ValueError(problem)
+        normal = {}
         for typed, value in data.items():
             key = str(typed).lower()
-            if key not in cls.model_fields:
-                raise ValueError(f"unknown key {typed!r}; {suggest(key, list(cls.model_fields))}")
-            if key in folded:
+            if key not in fields:
+                raise ValueError(f"unknown key {typed!r}; {suggest(key, list(fields))}")
+            if key in normal:
                 raise ValueError(f"duplicate key {typed!r}; keep one")
-            annotation = cls.model_fields[key].annotation
-            is_choice = any(get_origin(part) is Literal for part in (annotation, *get_args(annotation)))
-            folded[key] = value.lower() if is_choice and isinstance(value, str) else value
-        return folded
+            normal[key] = _normal_text(value, fields[key].annotation)
+        return normal
+
+
+def _normal_text(value: Any, annotation: Any) -> Any:
+    """Choices in lower case, and whole numbers such as `1e6` in digits, also within a list."""
+    if isinstance(value, list):
+        return [_normal_text(item, annotation) for item in value]
+    if not isinstance(value, str):
+        return value
+    leaves = _leaf_types(annotation)
+    if Literal in leaves and str not in leaves:
+        return value.lower()
+    if int in leaves and str not in leaves and re.fullmatch(r"[-+]?\d{1,20}(\.\d*)?[eE][-+]?\d\d?", value):
+        return f"{Decimal(value):f}"
+    return value
+
+
+def _leaf_types(annotation: Any) -> list[Any]:
+    if get_origin(annotation) is Literal:
+        return [Literal]
+    return [leaf for part in get_args(annotation) for leaf in _leaf_types(part)] or [annotation]
 
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
@@ -71,77 +102,105 @@ def locate(name: str | os.PathLike[str], folder: str) -> Path:
     )
 
 
-def load_yaml(path: Path, model: type[SettingsT]) -> SettingsT:
-    """Read a user's YAML file as `model`."""
-    return validate(read_yaml(path), model, path)
+def warn_if_hidden(name: str, folder: Path = Path()) -> None:
+    """Where `name` is taken as a built-in, say so if `folder` holds something of that name too."""
+    if (folder / name).exists():
+        print(
+            f"flight-rl: {name!r} means the built-in one; for your own {(folder / name).absolute()}, "
+            f"write ./{name}",
+            file=sys.stderr,
+        )
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
-    """Read a YAML mapping, with every scalar but `null` left as text for `validate` to convert.
-
-    YAML's own typing would take `1e-3` for text, `010` for eight and the name `no` for false.
-    """
+    """Read a user's YAML mapping, with every scalar but `null` left as text for `validate` to convert."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_YAML_BYTES + 1)
-        if len(content) > MAX_YAML_BYTES:
-            raise InputError(f"{path}: larger than the limit of {MAX_YAML_BYTES // 1024} KiB")
-        root = yaml.compose(content, Loader=yaml.SafeLoader)
-        data = None if root is None else _unpack(root, 0, itertools.count())
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    except yaml.reader.ReaderError as error:
-        raise InputError(f"{path}: not text at byte {error.position}; save it as UTF-8") from None
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        remedy = (
-            "replace the no-break spaces by plain ones" if "\xa0".encode() in content else "correct the YAML"
-        )
-        raise InputError(f"{path}, line {line}: {error.problem}; {remedy}") from None
-    except RecursionError:
-        raise InputError(f"{path}: nested deeper than the limit of {MAX_YAML_DEPTH} levels") from None
-    if not isinstance(data, dict) or not data:
-        raise InputError(f"{path}: holds no settings; write one `key: value` a line")
-    return data
+    if len(content) > MAX_YAML_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_YAML_BYTES // 1024} KiB")
+    return parse_yaml(content, path)
 
 
-def _unpack(node: yaml.Node, depth: int, count: Iterator[int]) -> Any:
-    def refuse(problem: str, where: yaml.Node = node) -> yaml.MarkedYAMLError:
-        return yaml.MarkedYAMLError(problem=problem, problem_mark=where.start_mark)
+def overlay(base: Any, changes: Any, source: object) -> Any:
+    """`changes` over `base`: mappings merge key by key, and any other value replaces what was there.
 
-    if depth > MAX_YAML_DEPTH:
-        raise refuse(f"nested deeper than the limit of {MAX_YAML_DEPTH} levels")
-    if next(count) > MAX_YAML_VALUES:
-        raise refuse(f"aliases expand past the limit of {MAX_YAML_VALUES} values")
-    if node.tag not in yaml.SafeLoader.yaml_constructors:
-        raise refuse(f"the tag {node.tag!r} is not allowed")
-    if isinstance(node, yaml.ScalarNode):
-        return None if node.tag.endswith(":null") and node.value else node.value
-    if isinstance(node, yaml.SequenceNode):
-        return [_unpack(item, depth + 1, count) for item in node.value]
+    Keys are put in lower case, so that they meet whatever their spelling.
+    """
+    if not isinstance(changes, Mapping):
+        return changes
+    merged, seen = dict(base) if isinstance(base, Mapping) else {}, set()
+    for typed, value in changes.items():
+        if (key := str(typed).lower()) in seen:
+            raise InputError(f"{source}: duplicate key {typed!r}; keep one")
+        seen.add(key)
+        merged[key] = overlay(merged.get(key), value, source)
+    return merged
+
+
+def read_extended(
+    path: Path, folder: str, newest: int, *, paths: Collection[str] = (), not_inherited: Collection[str] = ()
+) -> dict[str, Any]:
+    """A file's keys, laid over those of the file that it `extends`, and so on up.
+
+    Args:
+        path: The file.
+        folder: Where in `config/` the built-in files of its kind are.
+        newest: The newest `format_version` that each of the files may have.
+        paths: Keys, dotted if nested, whose value may be a path or `PATH:Name`. One that exists beside the
+            file that gives it is made absolute.
+        not_inherited: Keys that only the first file can give.
+    """
+    layers: dict[Path, dict[str, Any]] = {}
+    while True:
+        own = layers[path.resolve()] = overlay({}, read_yaml(path), path)
+        check_version(own.get("format_version", newest), newest, path)
+        for key in paths:
+            _anchor(own, key, path.parent)
+        if (parent := own.pop("extends", None)) is None:
+            break
+        if not isinstance(parent, str) or not parent:
+            raise InputError(f"{path}: extends: give one file or built-in name, not {parent!r:.60}")
+        beside = path.parent / _as_path(parent)
+        try:
+            parent_path = locate(beside if beside.is_file() else parent, folder)
+        except InputError as error:
+            raise InputError(f"{path}: extends: {error}") from None
+        if parent_path.resolve() in layers or len(layers) > MAX_EXTENDS:
+            raise InputError(
+                f"{path}: extends: comes back to this file, or is over {MAX_EXTENDS} deep; remove one"
+            )
+        path = parent_path
     merged: dict[str, Any] = {}
-    own: dict[str, Any] = {}
-    for key, value in node.value:
-        if not isinstance(key, yaml.ScalarNode):
-            raise refuse("a key must be a plain name", key)
-        if key.value in own:
-            raise refuse(f"duplicate key {key.value!r}", key)
-        if key.value == "<<" and isinstance(value, yaml.MappingNode):
-            merged |= _unpack(value, depth + 1, count)
-        else:
-            own[key.value] = _unpack(value, depth + 1, count)
-    return merged | own
+    for path, own in reversed(layers.items()):
+        merged = overlay({key: merged[key] for key in merged if key not in not_inherited}, own, path)
+    return merged
 
 
-def validate(data: Any, model: type[SettingsT], source: object) -> SettingsT:
+def _as_path(typed: str) -> Path:
+    return Path(os.path.expanduser(typed.replace("\\", "/")))  # noqa: PTH111 (Path's raises on ~nobody)
+
+
+def _anchor(data: Any, dotted_key: str, folder: Path) -> None:
+    *parents, key = dotted_key.split(".")
+    for parent in parents:
+        data = data.get(parent) if isinstance(data, dict) else None
+    if isinstance(data, dict) and isinstance(value := data.get(key), str):
+        file = value.partition(".py:")[0] + ".py" if ".py:" in value else value
+        if value and (beside := folder / _as_path(file)).exists():
+            data[key] = f"{beside.resolve()}{value.removeprefix(file)}"
+
+
+def validate(data: Any, model: type[SettingsT], source: object, *, stored: bool = False) -> SettingsT:
     """Convert `data` to `model`, or raise one message with the source, the key and the remedy.
 
-    A model's `format_version` field, if it has one, defaults to the newest version that it reads.
+    `stored` tells validators, through their context, that this has been flown already: what an earlier
+    release accepted must still open.
     """
-    if isinstance(data, dict) and (field := model.model_fields.get("format_version")):
-        check_version(data.get("format_version", field.default), field.default, source)
     try:
-        return model.model_validate(data)
+        return model.model_validate(data, context={"stored": stored})
     except ValidationError as errors:
         error = errors.errors()[0]
     key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"]).lstrip(".")
@@ -155,27 +214,74 @@ def validate(data: Any, model: type[SettingsT], source: object) -> SettingsT:
         problem = (
             f"{wanted.replace('valid tuple', 'list').replace('valid dictionary', 'mapping')}, not {found}"
         )
+        if error["type"].endswith("_parsing") and re.fullmatch(r"[-+]?[\d.]+,[\d.,]+", str(error["input"])):
+            problem += "; write decimals with a point, and no commas in a number"
     raise InputError(": ".join(part for part in (str(source), key, problem) if part))
 
 
 def check_version(found: object, newest: int, source: object) -> None:
     """Refuse a format version that this release does not know."""
-    if str(found).removesuffix(".0") not in map(str, range(1, newest + 1)):
-        raise InputError(
-            f"{source}: format_version: {found!r} is not one that this release reads (up to {newest}); "
-            "upgrade flight_rl"
-        )
+    if problem := _version_problem(found, newest):
+        raise InputError(f"{source}: {problem}")
+
+
+def _version_problem(found: object, newest: int) -> str:
+    if str(found).removesuffix(".0") in map(str, range(1, newest + 1)):
+        return ""
+    return f"format_version: {found!r} is not one that this release reads (up to {newest}); upgrade flight_rl"
+
+
+@dataclass
+class NewFile:
+    """A result that is written to `partial`, and then stands at `path`."""
+
+    path: Path
+    partial: Path
+
+
+@contextmanager
+def new_file(chosen: Path | None, default: str) -> Iterator[NewFile]:
+    """A file that replaces none: the user's choice, or else the first free name like `default`.
+
+    It appears whole or not at all. Its name is taken last, so that commands which run at once get one each.
+    """
+    first = Path(default) if chosen is None else chosen.expanduser()
+    exists = InputError(f"{first} already exists; choose a new file name")
+    if chosen is not None and os.path.lexists(first):
+        raise exists
+    first.parent.mkdir(parents=True, exist_ok=True)
+    numbered = (first.with_stem(f"{first.stem}-{number}") for number in itertools.count(2))
+    with _partial(first) as partial:
+        yield (file := NewFile(first, partial))
+        _sync(partial)
+        for file.path in itertools.chain([first], numbered if chosen is None else ()):
+            with suppress(FileExistsError):
+                file.path.touch(exist_ok=False)
+                partial.replace(file.path)
+                return
+        raise exists
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary file to write, which then replaces `path` in one step: a crash leaves what was there."""
+    with _partial(path) as partial:
+        yield partial
+        _sync(partial)
+        partial.replace(path)
+
+
+def _sync(path: Path) -> None:
+    with path.open("rb") as file:
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def _partial(path: Path) -> Iterator[Path]:
+    """A temporary name beside `path`, for which errors name `path`."""
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         yield partial
-        with partial.open("rb") as file:
-            os.fsync(file.fileno())
-        partial.replace(path)
     except OSError as error:
         if error.filename not in (None, str(partial)):
             raise
@@ -188,6 +294,20 @@ def write_atomically(path: Path, content: bytes) -> None:
     """Write the whole of `content` to `path`, or nothing."""
     with replacing(path) as partial:
         partial.write_bytes(content)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other runs out of a folder. The lock ends with the process, however that ends."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"{folder} is in use by another run; wait for it to end") from None
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def new_folder(chosen: Path | None, label: str) -> Path:

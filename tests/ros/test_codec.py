@@ -1,5 +1,7 @@
 """Our CDR against rclpy's."""
 
+from array import array
+
 import pytest
 from rclpy.serialization import deserialize_message, serialize_message
 
@@ -14,12 +16,19 @@ pytestmark = pytest.mark.ros
 def test_both_read_what_the_other_wrote(topic):
     kind = message_class(topic)
     blank = {name: getattr(kind(), name) for name in topic.codec.field_names}
-    fields = {name: type(zero)(index + 1.25) for index, (name, zero) in enumerate(blank.items())}
+    fields = {
+        name: (0.5,) * (4 - 2 * index) if isinstance(zero, array) else type(zero)(index + 1.25)
+        for index, (name, zero) in enumerate(blank.items())
+    }
     message = stamped(kind(**fields), 12_345)
     assert deserialize_message(topic.codec.encode(12_345, *fields.values()), kind) == message
     for length in range(10):
         message.header.frame_id = "x" * length
         data = serialize_message(message)
+        assert (
+            deserialize_message(topic.codec.encode(12_345, *fields.values(), frame=b"x" * length), kind)
+            == message
+        )
         assert (tick_of(data), topic.codec.decode(data)) == (12_345, tuple(fields.values()))
 
 

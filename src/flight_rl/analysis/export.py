@@ -32,11 +32,12 @@ def export_samples(path: Path, samples: Iterable[Sample]) -> None:
 
 def _rows(samples: Iterable[Sample]) -> Iterator[tuple[object, ...]]:
     identified = [None] * len(SURFACES)
-    for step, state, reading, reference, actuation, learner in samples:
+    for step, state, reading, reference, actuation, learner, *_ in samples:
         if learner is not None:
             identified = learner.effectiveness.tolist()
         yield (
-            *(step, round(step * DT, 2), *state.tolist(), *reading.tolist(), *reference),
+            *(step, round(step * DT, 2), *state.tolist(), *reading.tolist()),
+            *(reference.altitude, reference.roll, reference.sideslip, reference.pitch),
             *(*actuation.command.tolist(), *actuation.surfaces.tolist(), *actuation.effectiveness),
             *(*identified, *actuation.damage, EXPORT_FORMAT_VERSION),
         )

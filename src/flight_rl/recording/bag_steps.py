@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from flight_rl.flight.loop import Sample
 from flight_rl.recording import messages
-from flight_rl.recording.messages import COMMAND, LEARNER, Topic
+from flight_rl.recording.messages import COMPANIONS, LEARNER, Step, Topic
 
-Step = dict[Topic, bytes]
+__all__ = ["Step"]
 
 SAMPLE_TOPICS = (messages.STATE, messages.READING, messages.ATTITUDE_REFERENCE, messages.ACTUATOR_INPUT)
 _MAX_PENDING = 20_000
@@ -16,8 +16,9 @@ class Joiner:
     """Collects messages by stamp. Each topic's must come in order; the topics may interleave in any way."""
 
     def __init__(self, topics: Collection[Topic]) -> None:
-        self._needed = frozenset(topics) - {LEARNER}
-        self._awaits_learner = LEARNER in topics and COMMAND in topics
+        self._needed = frozenset(topics).intersection(messages.EVERY_STEP)
+        self._companions = frozenset(topics) - self._needed
+        self._leaders = [t for t in self._needed if not self._companions.isdisjoint(COMPANIONS.get(t, ()))]
         self._pending: dict[int, Step] = {}
         self.next_tick = 0
 
@@ -33,8 +34,10 @@ class Joiner:
         step.setdefault(topic, data)
         if len(step) < len(self._needed) or not self._needed <= step.keys():
             return None
-        if self._awaits_learner and LEARNER not in step and messages.announces_learner(step[COMMAND]):
-            return None
+        for leader in self._leaders:
+            for companion in messages.announced(leader, step[leader]):
+                if companion not in step and companion in self._companions:
+                    return None
         self.next_tick = tick + 1
         return self._pending.pop(tick)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from flight_rl import __version__
+from flight_rl.airframe import Airframe, default_airframe
 from flight_rl.control.interface import AttitudeLoop
 from flight_rl.control.registry import CONTROLLERS, weights_path
 from flight_rl.files import check_version, validate
@@ -18,24 +19,32 @@ from flight_rl.flight.faults import Fault, FaultSchedule
 from flight_rl.flight.scenario import Scenario
 from flight_rl.recording.cdr import tick_at
 
-BAG_FORMAT_VERSION = 1
+BAG_FORMAT_VERSION = 2
 EXTERNAL = "external"
 """The controller's name where a node of the user's own flies."""
 
 
 class FlightInfo(NamedTuple):
-    """All that is needed to repeat a flight."""
+    """All that is needed to repeat a flight. It names a user's code, but nothing imports code from here."""
 
     scenario: Scenario
     seed: int
-    controller_source: str
+    controller_source: str  # a ControllerSpec's source
     controller: str = ""
     weights_sha256: str = ""
     version: str = __version__
+    source_sha256: str = ""  # of a user's controller
+    airframe: Airframe = default_airframe()
 
     def message_fields(self) -> dict[str, Any]:
         """The fields of its message, but for the header."""
-        return self._asdict() | {
+        fields = self._asdict()
+        setup = {"source": self.controller_source, "source_sha256": fields.pop("source_sha256")}
+        if fields.pop("airframe") != default_airframe():
+            setup["airframe"] = self.airframe.model_dump()
+        is_plain = not self.source_sha256 and "airframe" not in setup
+        return fields | {
+            "controller_source": self.controller_source if is_plain else json.dumps(setup),
             "format_version": BAG_FORMAT_VERSION,
             "scenario_name": self.scenario.name,
             "scenario": self.scenario.model_dump_json(),
@@ -45,8 +54,19 @@ class FlightInfo(NamedTuple):
     def from_message(cls, message: Any, source: object) -> "FlightInfo":
         """Read a message that came from `source`."""
         check_version(message.format_version, BAG_FORMAT_VERSION, source)
-        scenario = validate(json.loads(message.scenario), Scenario, source)
-        return cls(scenario, *(getattr(message, name) for name in cls._fields[1:]))
+        scenario = validate(json.loads(message.scenario), Scenario, source, stored=True)
+        text = message.controller_source
+        setup = json.loads(text) if text.startswith("{") else {"source": text}
+        return cls(
+            scenario,
+            message.seed,
+            setup["source"],
+            message.controller,
+            message.weights_sha256,
+            message.version,
+            setup.get("source_sha256", ""),
+            validate(setup["airframe"], Airframe, source) if "airframe" in setup else default_airframe(),
+        )
 
 
 def controller_source(typed: str | os.PathLike[str]) -> str:
@@ -89,13 +109,13 @@ class Intervention(NamedTuple):
 
     def apply_to_learner(self, loop: AttitudeLoop) -> None:
         """Carry out an intervention on online learning; ignore any that the loop cannot heed."""
-        if self.kind in heeded_by(loop):
+        if self.kind in supported_interventions(loop):
             if self.kind == "revert":
                 loop.revert()
             loop.learning = bool(self.arguments.get("on"))
 
 
-def heeded_by(loop: AttitudeLoop) -> list[str]:
+def supported_interventions(loop: AttitudeLoop) -> list[str]:
     """The kinds of intervention that an attitude loop can carry out."""
     if loop.status() is None:
         return []

@@ -1,8 +1,13 @@
 """The graph's topics, and the conversion of the stages' values to and from their messages.
 
 A tick counts steps from the graph's start and gives the stamp. A step counts them from the last reset.
+
+What only some steps have goes in companion messages. The message that they accompany names their topics
+in its frame_id, so that a subscriber knows what to wait for.
 """
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -11,7 +16,7 @@ import numpy as np
 
 from flight_rl.control.interface import LearnerStatus, Reference, Vector
 from flight_rl.flight.injector import Actuation, Damage
-from flight_rl.recording.cdr import Codec, stamp
+from flight_rl.recording.cdr import Codec, SequenceCodec, frame_of, stamp
 
 if TYPE_CHECKING:
     from flight_rl.flight.simulator import Simulator
@@ -25,15 +30,19 @@ class Topic:
 
     name: str
     type: str
-    raw: bool = False  # sent in every step, as bytes
+    raw: bool = False  # part of a step, and sent as bytes
     latched: bool = False  # transient local: late subscribers can have the history
     depth: int = 100
+    codec_class: type[Codec] = Codec
 
     @cached_property
     def codec(self) -> Codec:
         """The converter of a raw topic."""
-        return Codec(self.type.rpartition("/")[2])
+        return self.codec_class(self.type.rpartition("/")[2])
 
+
+Step = dict[Topic, bytes]
+"""Messages of one step, in the order in which they are sent."""
 
 CLOCK = Topic("clock", "rosgraph_msgs/msg/Clock", raw=True)
 STATE = Topic("state", "flight_rl_msgs/msg/AircraftState", raw=True)
@@ -43,14 +52,39 @@ ATTITUDE_REFERENCE = Topic("attitude_reference", "flight_rl_msgs/msg/Reference",
 COMMAND = Topic("command", "flight_rl_msgs/msg/SurfaceCommand", raw=True)
 ACTUATOR_INPUT = Topic("actuator_input", "flight_rl_msgs/msg/ActuatorInput", raw=True)
 LEARNER = Topic("learner", "flight_rl_msgs/msg/LearnerStatus", raw=True)
+GUIDANCE = Topic("guidance", "flight_rl_msgs/msg/Guidance", raw=True)
+AUXILIARY_READING = Topic("auxiliary_reading", "flight_rl_msgs/msg/AuxiliaryReading", raw=True)
+THROTTLE = Topic("throttle", "flight_rl_msgs/msg/ThrottleCommand", raw=True, codec_class=SequenceCodec)
+SENSOR_HEALTH = Topic("sensor_health", "flight_rl_msgs/msg/SensorHealth", raw=True)
+ENGINE_INPUT = Topic("engine_input", "flight_rl_msgs/msg/EngineInput", raw=True, codec_class=SequenceCodec)
 FLIGHT = Topic("flight", "flight_rl_msgs/msg/FlightInfo", latched=True, depth=1)
 INTERVENTION = Topic("intervention", "flight_rl_msgs/msg/Intervention", latched=True)
 STATUS = Topic("status", "flight_rl_msgs/msg/FlightStatus")
 HEARTBEAT = Topic("heartbeat", "flight_rl_msgs/msg/Heartbeat")
 SET_POINT = Topic("set_point", "flight_rl_msgs/msg/SetPoint")
+AUTOPILOT = Topic("autopilot", "flight_rl_msgs/msg/AutopilotSetPoint")
 
-STEP_TOPICS = (STATE, REFERENCE, READING, ATTITUDE_REFERENCE, COMMAND, ACTUATOR_INPUT, LEARNER)
-TOPICS = (CLOCK, *STEP_TOPICS, FLIGHT, INTERVENTION, STATUS, HEARTBEAT, SET_POINT)
+EVERY_STEP = (STATE, REFERENCE, READING, ATTITUDE_REFERENCE, COMMAND, ACTUATOR_INPUT)
+COMPANIONS = {
+    REFERENCE: (GUIDANCE,),
+    READING: (AUXILIARY_READING,),
+    COMMAND: (LEARNER, THROTTLE, SENSOR_HEALTH),
+    ACTUATOR_INPUT: (ENGINE_INPUT,),
+}
+STEP_TOPICS = (*EVERY_STEP, *(topic for companions in COMPANIONS.values() for topic in companions))
+TOPICS = (CLOCK, *STEP_TOPICS, FLIGHT, INTERVENTION, STATUS, HEARTBEAT, SET_POINT, AUTOPILOT)
+
+
+def announced(topic: Topic, data: bytes) -> tuple[Topic, ...]:
+    """The companions that go with this message. Other words in its frame_id are ignored."""
+    learner = (LEARNER,) if topic is COMMAND and COMMAND.codec.decode(data)[-1] else ()
+    if not (words := frame_of(data).split()):
+        return learner
+    return (*learner, *(other for other in COMPANIONS.get(topic, ()) if other.name.encode() in words))
+
+
+def _frame(companions: Step) -> bytes:
+    return " ".join(topic.name for topic in companions).encode() if companions else b""
 
 
 def encode_state(tick: int, simulator: "Simulator") -> bytes:
@@ -71,6 +105,25 @@ def decode_state(data: bytes) -> Vector:
     return np.array(STATE.codec.decode(data)[1:13])
 
 
+def decode_motion(data: bytes) -> Vector:
+    """The rest of an AircraftState: the true deflections, specific force and velocity over the ground."""
+    return np.array(STATE.codec.decode(data)[13:])
+
+
+def reading_messages(tick: int, step: int, reading: Vector, auxiliary: Vector | None = None) -> Step:
+    """A SensorReading, and what the further sensors measure."""
+    sent = {}
+    if auxiliary is not None:
+        sent[AUXILIARY_READING] = AUXILIARY_READING.codec.encode(tick, step, *auxiliary.tolist())
+    sent[READING] = READING.codec.encode(tick, step, *reading.tolist(), frame=_frame(sent))
+    return sent
+
+
+def decode_auxiliary(data: bytes | None) -> Vector | None:
+    """The measured deflections, specific force and velocity over the ground."""
+    return None if data is None else np.array(AUXILIARY_READING.codec.decode(data)[1:])
+
+
 def encode_reading(tick: int, step: int, reading: Vector) -> bytes:
     """A SensorReading."""
     return READING.codec.encode(tick, step, *reading.tolist())
@@ -81,25 +134,72 @@ def decode_reading(data: bytes) -> Vector:
     return np.array(READING.codec.decode(data)[1:])
 
 
-def encode_reference(tick: int, step: int, reference: Reference, interventions: int) -> bytes:
-    """A Reference, for either of its two topics."""
-    altitude, roll, sideslip, pitch = reference
+def reference_messages(tick: int, step: int, reference: Reference, interventions: int) -> Step:
+    """The simulator's Reference, and the airspeed and heading if it has either."""
+    sent, held = {}, (reference.airspeed, reference.heading)
+    if held != (None, None):
+        sent[GUIDANCE] = GUIDANCE.codec.encode(tick, step, *(math.nan if v is None else v for v in held))
+    sent[REFERENCE] = encode_reference(tick, step, reference, interventions, _frame(sent))
+    return sent
+
+
+def encode_reference(
+    tick: int, step: int, reference: Reference, interventions: int, frame: bytes = b""
+) -> bytes:
+    """A Reference alone, as the altitude loop sends it."""
+    pitch = reference.pitch
     return REFERENCE.codec.encode(
         tick,
         step,
-        altitude,
-        roll,
-        sideslip,
+        reference.altitude,
+        reference.roll,
+        reference.sideslip,
         0.0 if pitch is None else pitch,
         pitch is not None,
         interventions,
+        frame=frame,
     )
 
 
-def decode_reference(data: bytes) -> tuple[int, Reference, int]:
+def decode_reference(data: bytes, guidance: bytes | None = None) -> tuple[int, Reference, int]:
     """The step, its reference, and the number of interventions that take effect by then."""
     step, altitude, roll, sideslip, pitch, has_pitch, interventions = REFERENCE.codec.decode(data)
-    return step, Reference(altitude, roll, sideslip, pitch if has_pitch else None), interventions
+    reference = Reference(altitude, roll, sideslip, pitch if has_pitch else None)
+    if guidance is not None:
+        airspeed, heading = (None if math.isnan(v) else v for v in GUIDANCE.codec.decode(guidance)[1:])
+        reference = reference._replace(airspeed=airspeed, heading=heading)
+    return step, reference, interventions
+
+
+def command_messages(
+    tick: int,
+    step: int,
+    command: Vector,
+    learner: LearnerStatus | None = None,
+    throttle: Sequence[float] | None = None,
+    sensor_health: Sequence[bool] | None = None,
+) -> Step:
+    """A SurfaceCommand, and what else the attitude controller has to say in this step."""
+    sent = {}
+    if throttle is not None:
+        sent[THROTTLE] = THROTTLE.codec.encode(tick, step, throttle)
+    if sensor_health is not None and (step == 0 or any(sensor_health)):
+        sent[SENSOR_HEALTH] = SENSOR_HEALTH.codec.encode(tick, step, *sensor_health)
+    frame = _frame(sent)
+    if learner is not None:
+        sent[LEARNER] = encode_learner(tick, step, learner)  # announced by a field of its own
+    sent[COMMAND] = COMMAND.codec.encode(tick, step, *command.tolist(), learner is not None, frame=frame)
+    return sent
+
+
+def decode_throttle(data: bytes | None) -> tuple[float, ...] | None:
+    """Each engine's throttle; None for the auto-throttle."""
+    return None if data is None else THROTTLE.codec.decode(data)[1] or None
+
+
+def decode_sensor_health(data: bytes | None) -> tuple[bool, ...] | None:
+    """Whether each of the twelve readings is blamed."""
+    return None if data is None else SENSOR_HEALTH.codec.decode(data)[1:]
 
 
 def encode_command(tick: int, step: int, command: Vector, learner_reported: bool) -> bytes:
@@ -112,25 +212,41 @@ def decode_command(data: bytes) -> Vector:
     return np.array(COMMAND.codec.decode(data)[1:4])
 
 
-def announces_learner(command: bytes) -> bool:
-    """Whether a LearnerStatus goes with this SurfaceCommand."""
-    return bool(COMMAND.codec.decode(command)[-1])
+def actuation_messages(tick: int, step: int, actuation: Actuation) -> Step:
+    """An ActuatorInput, and the engines' unless they are healthy and left to the auto-throttle."""
+    sent = {}
+    if actuation.throttle is not None or actuation.engine_health:
+        sent[ENGINE_INPUT] = ENGINE_INPUT.codec.encode(
+            tick, step, actuation.throttle or (), actuation.engine_health
+        )
+    sent[ACTUATOR_INPUT] = encode_actuation(tick, step, actuation, _frame(sent))
+    return sent
 
 
-def encode_actuation(tick: int, step: int, actuation: Actuation) -> bytes:
+def encode_actuation(tick: int, step: int, actuation: Actuation, frame: bytes = b"") -> bytes:
     """An ActuatorInput."""
-    command, surfaces, damage, effectiveness, failed = actuation
     return ACTUATOR_INPUT.codec.encode(
-        tick, step, *command.tolist(), *surfaces.tolist(), *damage, *effectiveness, *failed
+        tick,
+        step,
+        *actuation.command.tolist(),
+        *actuation.surfaces.tolist(),
+        *actuation.damage,
+        *actuation.effectiveness,
+        *actuation.failed,
+        frame=frame,
     )
 
 
-def decode_actuation(data: bytes) -> Actuation:
+def decode_actuation(data: bytes, engines: bytes | None = None) -> Actuation:
     """The simulator's input."""
     values = ACTUATOR_INPUT.codec.decode(data)
-    return Actuation(
+    actuation = Actuation(
         np.array(values[1:4]), np.array(values[4:7]), Damage(*values[7:10]), values[10:13], values[13:]
     )
+    if engines is None:
+        return actuation
+    _, throttle, health = ENGINE_INPUT.codec.decode(engines)
+    return actuation._replace(throttle=throttle or None, engine_health=health)
 
 
 def encode_learner(tick: int, step: int, learner: LearnerStatus) -> bytes:

@@ -15,7 +15,12 @@ from flight_rl.flight.loop import STATUS_INTERVAL
 from flight_rl.flight.sensors import Sensors
 from flight_rl.recording import messages
 from flight_rl.recording.cdr import tick_of
-from flight_rl.recording.flight_log import FlightInfo, Intervention, InterventionQueue, heeded_by
+from flight_rl.recording.flight_log import (
+    FlightInfo,
+    Intervention,
+    InterventionQueue,
+    supported_interventions,
+)
 from flight_rl.recording.messages import Topic
 from flight_rl.ros.lockstep.inbox import Inbox
 from flight_rl.ros.nodes.base import FlightNode
@@ -157,7 +162,7 @@ class AttitudeControllerNode(StageNode):
         self._learns_at_first = self._loop.learning
         self.heartbeat.controller = controller.name
         self.heartbeat.weights_sha256 = controller.weights_sha256
-        self.heartbeat.heeds = heeded_by(self._loop)
+        self.heartbeat.heeds = supported_interventions(self._loop)
 
     def restart(self) -> None:
         self._loop.reset()
