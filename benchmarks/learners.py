@@ -80,9 +80,9 @@ class Referee:
 
 
 def learn_with_flight_rl(seed: int, referee: Referee) -> None:
-    from flight_rl.learning.trainer import Evaluation, train_sac
+    from flight_rl.learning.trainer import CurvePoint, train_sac
 
-    def report(point: Evaluation) -> None:
+    def report(point: CurvePoint) -> None:
         def make_policy() -> Policy:
             from flight_rl.control.sac.policy import Actor
 

@@ -6,13 +6,13 @@ import gymnasium
 import numpy as np
 
 from benchmarks.timing import Row
-from flight_rl.control.interface import Reference
 from flight_rl.control.registry import load_controller
 from flight_rl.flight.loop import Sample, fly
 from flight_rl.flight.scenario import load_scenario
 from flight_rl.learning.phihp.classic import TASKS
 from flight_rl.learning.phihp.method import evaluate, learn
-from flight_rl.papers.phihp.task_runs import ORACLE, PHIHP, task_settings
+from flight_rl.papers.phihp.paper import ORACLE, PHIHP
+from flight_rl.papers.phihp.plan import task_settings
 
 
 def run(quick: bool) -> list[Row]:

@@ -1,13 +1,13 @@
-"""Adam on flat buffers, as one fused kernel.
+"""Adam on flat buffers, through PyTorch's functional form.
 
-`torch.optim` runs the same kernel, but its first use imports the compiler stack, which takes longer than a
-short training.
+The first use of the class `torch.optim.Adam` imports the compiler stack, which outlasts a short training.
 """
 
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor
+from torch.optim.adam import adam
 
 
 class Adam:
@@ -23,14 +23,14 @@ class Adam:
 
     def step(self, learning_rate: float) -> None:
         """Take one step along the present gradients."""
-        self._steps.add_(1)
-        torch._fused_adam_(
+        adam(
             self._values,
             self._gradients,
             self._means,
             self._squares,
             [],
-            [self._steps] * len(self._values),
+            [self._steps.clone() for _ in self._values],  # it counts each tensor's steps apart
+            fused=True,
             lr=learning_rate,
             beta1=0.9,
             beta2=0.999,
@@ -39,6 +39,7 @@ class Adam:
             amsgrad=False,
             maximize=False,
         )
+        self._steps.add_(1)
 
     def state(self) -> dict[str, Tensor]:
         """The optimiser's own tensors, not copies: writing to them restores it."""

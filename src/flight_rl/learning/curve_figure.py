@@ -3,11 +3,11 @@
 from matplotlib.figure import Figure
 
 from flight_rl.analysis.style import styled
-from flight_rl.learning.run_folder import Record
+from flight_rl.learning.run_folder import TrainingRecord
 
 
 @styled()
-def curve_figure(record: Record) -> Figure:
+def curve_figure(record: TrainingRecord) -> Figure:
     """Each loop's evaluation return against updates, with the checkpoint that was chosen."""
     figure = Figure(figsize=(7.0, 2.8), layout="constrained")
     for column, (stage, curves) in enumerate(record.curves.items(), start=1):

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import Progress, TextColumn
 from torch.utils.tensorboard import SummaryWriter
 
-from flight_rl.learning.trainer import Evaluation
+from flight_rl.learning.trainer import CurvePoint
 
 
 @contextmanager
@@ -25,11 +25,11 @@ def progress_bar(title: str, total: int, shown: bool) -> Iterator[Callable[[int,
 @contextmanager
 def watch_training(
     title: str, updates: int, log: Path, shown: bool
-) -> Iterator[Callable[[Evaluation], None]]:
+) -> Iterator[Callable[[CurvePoint], None]]:
     """Yields the `report` function of one agent's training."""
     with progress_bar(title, updates, shown) as show, SummaryWriter(log, purge_step=0) as writer:
 
-        def report(point: Evaluation) -> None:
+        def report(point: CurvePoint) -> None:
             show(point.updates, f"return {point.score:.1f}")
             writer.add_scalar("evaluation/return", point.score, point.updates)
             for name, value in point.losses._asdict().items():

@@ -15,13 +15,13 @@ from flight_rl.control.weights import WEIGHTS_FILE, Arrays, Weights, grouped, lo
 from flight_rl.errors import InputError
 from flight_rl.files import write_atomically
 from flight_rl.flight.score import Result
-from flight_rl.learning import load_torch, run_folder  # noqa: F401
+from flight_rl.learning import run_folder
 from flight_rl.learning.monitor import progress_bar, watch_training
 from flight_rl.learning.online_phase import OnlinePhase
-from flight_rl.learning.presets import LoopSettings, Preset
-from flight_rl.learning.run_folder import Choice, Curve, Record, Request, candidate_seed
+from flight_rl.learning.presets import Preset, SacLoopSettings
+from flight_rl.learning.run_folder import Choice, Curve, Request, TrainingRecord, candidate_seed
 from flight_rl.learning.stages import train_loop
-from flight_rl.learning.trainer import Evaluation, TrainingDivergedError
+from flight_rl.learning.trainer import CurvePoint, TrainingDivergedError
 from flight_rl.learning.validation import fly_frozen_attitude, fly_weights, judge
 
 
@@ -54,7 +54,7 @@ def train(
             training.save_sac_alone(provenance)
         training.fly_online_phase()
 
-    record = Record(curves=training.curves, validated=training.validated, choices=training.choices)
+    record = TrainingRecord(curves=training.curves, validated=training.validated, choices=training.choices)
     run_folder.write(folder / run_folder.RECORD_FILE, record)
     if record.curves:
         from flight_rl.analysis.style import render  # matplotlib would delay the first update
@@ -158,7 +158,7 @@ class _Training:
             ],
         )
 
-    def _train_agents(self, stage: str, settings: LoopSettings, inner: Arrays | None) -> list[_Candidate]:
+    def _train_agents(self, stage: str, settings: SacLoopSettings, inner: Arrays | None) -> list[_Candidate]:
         checkpoints = self._folder / run_folder.CHECKPOINTS
         checkpoints.mkdir(exist_ok=True)
         shortlist = []
@@ -200,7 +200,7 @@ class _Training:
         return candidates[best].arrays
 
 
-def _curve(points: Sequence[Evaluation], action_repeat: int) -> Curve:
+def _curve(points: Sequence[CurvePoint], action_repeat: int) -> Curve:
     return Curve(
         updates=[point.updates for point in points],
         steps=[point.transitions * action_repeat for point in points],

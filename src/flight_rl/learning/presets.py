@@ -18,14 +18,14 @@ MAX_EXTENDS = 16
 MAX_EVALUATIONS = 10_000
 
 
-class LoopSettings(SacSettings):
+class SacLoopSettings(SacSettings):
     """One loop's SAC, and how many of its actors the validation flights choose from."""
 
     candidates: int = Field(default=1, ge=1, le=100, description="Agents trained, each from its own seed.")
     shortlist: int = Field(default=1, ge=1, le=100, description="Checkpoints of each that are validated.")
 
     @model_validator(mode="after")
-    def _fits_the_tasks(self) -> "LoopSettings":
+    def _fits_the_tasks(self) -> "SacLoopSettings":
         if EPISODE_STEPS % self.action_repeat:
             raise ValueError(
                 f"action_repeat must divide an episode's {EPISODE_STEPS} steps, as 5, 10 or 20 do"
@@ -60,8 +60,8 @@ class Preset(Settings):
     description: str = ""
     controller: ControllerSettings = Field(default_factory=ControllerSettings)
     sac_from: str | None = None
-    attitude: LoopSettings = Field(default_factory=LoopSettings)
-    altitude: LoopSettings = Field(default_factory=LoopSettings)
+    attitude: SacLoopSettings = Field(default_factory=SacLoopSettings)
+    altitude: SacLoopSettings = Field(default_factory=SacLoopSettings)
     online_phase: OnlinePhaseSettings = Field(default_factory=OnlinePhaseSettings)
     validation: tuple[Scenario, ...] = Field(default=(), max_length=100)
 

@@ -45,7 +45,7 @@ class Choice(Settings):
     validation_nmae_percent: float | None = None
 
 
-class Record(Settings):
+class TrainingRecord(Settings):
     """How a finished training went, for each of the `STAGES` that ran."""
 
     format_version: int = 1
@@ -54,7 +54,7 @@ class Record(Settings):
     choices: dict[str, Choice]
 
 
-Stored = TypeVar("Stored", Request, Record)
+Stored = TypeVar("Stored", Request, TrainingRecord)
 
 
 def candidate_seed(seed: int, stage: str, candidate: int) -> int:
@@ -77,7 +77,7 @@ def claim(folder: Path, request: Request) -> Request:
     return request
 
 
-def write(path: Path, content: Request | Record) -> None:
+def write(path: Path, content: Request | TrainingRecord) -> None:
     """Store a request or a record."""
     write_atomically(path, content.model_dump_json(indent=1).encode())
 
@@ -87,9 +87,9 @@ def read_request(folder: Path) -> Request:
     return _read(folder / REQUEST_FILE, Request)
 
 
-def read_record(folder: Path) -> Record:
+def read_record(folder: Path) -> TrainingRecord:
     """The learning curves and choices of the finished training in `folder`."""
-    return _read(folder / RECORD_FILE, Record)
+    return _read(folder / RECORD_FILE, TrainingRecord)
 
 
 def _read(path: Path, model: type[Stored]) -> Stored:

@@ -161,8 +161,8 @@ class Sac:
         offset = log_deviation.exp().mul_(noise)
         action = torch.add(mean, offset).tanh_()
         slope = torch.rsub(action * action, 1.0 + SQUASH_FLOOR)
-        surprise = slope.log().add_(log_deviation).addcmul_(noise, noise, value=0.5).sum(1, keepdim=True)
-        log_probability = torch.rsub(surprise, -0.5 * self._actions * math.log(2 * math.pi))
+        log_terms = slope.log().add_(log_deviation).addcmul_(noise, noise, value=0.5).sum(1, keepdim=True)
+        log_probability = torch.rsub(log_terms, -0.5 * self._actions * math.log(2 * math.pi))
         return _Draw(action, log_probability, offset, slope)
 
     def _fit_critics(self, batch: Batch, next_action: Tensor, entropy_cost: Tensor) -> float:

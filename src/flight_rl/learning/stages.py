@@ -11,7 +11,7 @@ from flight_rl.control.weights import Arrays
 from flight_rl.learning.environments import AltitudeVectorEnv, AttitudeVectorEnv
 from flight_rl.learning.sac_settings import SacSettings
 from flight_rl.learning.tasks import EPISODE_STEPS
-from flight_rl.learning.trainer import Evaluation, train_sac
+from flight_rl.learning.trainer import CurvePoint, train_sac
 
 EVALUATION_EPISODES = 4
 
@@ -42,9 +42,9 @@ def train_loop(
     inner: Arrays | None,
     settings: SacSettings,
     seed: int,
-    report: Callable[[Evaluation], None] | None = None,
+    report: Callable[[CurvePoint], None] | None = None,
     checkpoint: Path | None = None,
-) -> list[Evaluation]:
+) -> list[CurvePoint]:
     """Train the attitude agent, or the altitude agent on the frozen attitude policy `inner`."""
     return train_sac(
         make_environment(wiring, inner, settings.environments, settings.action_repeat),

@@ -4,9 +4,6 @@ Training runs in epochs. Each starts by resetting the environments with a seed f
 so a checkpoint between two epochs needs nothing of them, and a resumed run equals an uninterrupted one.
 """
 
-from flight_rl.learning import load_torch  # noqa: F401
-
-# isort: split
 import math
 import time
 from collections.abc import Callable
@@ -39,7 +36,7 @@ class TrainingDivergedError(FlightRlError):
     """A loss is no longer a finite number."""
 
 
-class Evaluation(NamedTuple):
+class CurvePoint(NamedTuple):
     """A point of the learning curve, with the actor of that moment. `score` is NaN if nothing evaluates."""
 
     updates: int
@@ -55,10 +52,10 @@ def train_sac(
     seed: int,
     *,
     evaluate: Callable[[ActorArrays], float] | None = None,
-    report: Callable[[Evaluation], None] | None = None,
+    report: Callable[[CurvePoint], None] | None = None,
     checkpoint: Path | None = None,
     checkpoint_seconds: float = CHECKPOINT_SECONDS,
-) -> list[Evaluation]:
+) -> list[CurvePoint]:
     """Train an agent, on one thread, and return its learning curve. The last point holds the final actor.
 
     Args:
@@ -100,7 +97,7 @@ class _Trainer:
         settings: SacSettings,
         seed: int,
         evaluate: Callable[[ActorArrays], float] | None,
-        report: Callable[[Evaluation], None] | None,
+        report: Callable[[CurvePoint], None] | None,
     ) -> None:
         if environment.metadata.get("autoreset_mode") != AutoresetMode.SAME_STEP:
             raise InputError(
@@ -118,7 +115,7 @@ class _Trainer:
             signs = (getattr(environment.unwrapped, f"{part}_mirror") for part in ("observation", "action"))
             self._mirror = mirror_signs(*map(torch.tensor, signs))
         self._updates = self._transitions = 0
-        self.curve: list[Evaluation] = []
+        self.curve: list[CurvePoint] = []
 
     @property
     def finished(self) -> bool:
@@ -157,7 +154,7 @@ class _Trainer:
         actors = section("actors", tensors)
         for index, (updates, transitions, score, losses) in enumerate(progress["curve"]):
             actor = {name: stack[index].numpy() for name, stack in actors.items()}
-            self._record(Evaluation(updates, transitions, score, Losses(*losses), actor))
+            self._record(CurvePoint(updates, transitions, score, Losses(*losses), actor))
 
     def _actor_names(self) -> list[str]:
         return list(self.curve[0].actor) if self.curve else []
@@ -190,9 +187,9 @@ class _Trainer:
         if self._updates % settings.evaluation_interval == 0 or self.finished:
             actor = self._agent.actor_arrays()
             score = self._evaluate(actor) if self._evaluate else math.nan
-            self._record(Evaluation(self._updates, self._transitions, score, losses, actor))
+            self._record(CurvePoint(self._updates, self._transitions, score, losses, actor))
 
-    def _record(self, point: Evaluation) -> None:
+    def _record(self, point: CurvePoint) -> None:
         self.curve.append(point)
         if self._report:
             self._report(point)

@@ -8,7 +8,8 @@ import pytest
 from flight_rl.errors import FlightRlError, InputError
 from flight_rl.learning.phihp.classic import TASKS
 from flight_rl.learning.phihp.method import evaluate, learn
-from flight_rl.papers.phihp.task_runs import VARIANTS, task_settings
+from flight_rl.papers.phihp.paper import VARIANTS
+from flight_rl.papers.phihp.plan import task_settings
 
 PENDULUM = TASKS["pendulum"]
 

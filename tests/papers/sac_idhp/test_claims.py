@@ -4,7 +4,7 @@ import pytest
 
 from flight_rl.flight.score import Result
 from flight_rl.papers.sac_idhp import claims, paper
-from flight_rl.papers.sac_idhp.results import Entrant, Results
+from flight_rl.papers.sac_idhp.results import ControllerId, Results
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_a_lost_flight_counts_against_its_controller_however_small_its_error():
         (paper.HYBRID, 1, "lost_control", 0.1),
     ]:
         result = Result("", "", 0, "none", 1, outcome, "", nmae, {}, {}, 0, "")
-        results.flights["elevator_70", Entrant(controller, seed)] = result
+        results.flights["elevator_70", ControllerId(controller, seed)] = result
     [claim] = [claim for claim in claims.paper_claims(results) if "Fig. 10" in claim.text]
     assert (claim.margins, claim.verdict) == ([1.0, -inf], "depends on the seed")
     assert claim.published == pytest.approx(5.46)

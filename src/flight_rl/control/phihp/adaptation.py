@@ -12,10 +12,10 @@ and the offset takes up the rest, so only a moving surface changes the estimate.
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from flight_rl.control.interface import DT, Vector
+from flight_rl.kernels import kernel
 
 CHANNELS = 5
 VALUE, OFFSET, DRIFT, EFFECTIVENESS, PROMPTNESS = range(5)
@@ -88,7 +88,7 @@ class Adaptation:
         self.estimates[:, EFFECTIVENESS] = 1.0
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _correct(
     estimates: Vector,
     covariances: Vector,
@@ -128,7 +128,7 @@ def _correct(
     return math.sqrt(squared)
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _predict(
     estimates: Vector,
     covariances: Vector,
@@ -179,7 +179,7 @@ def _predict(
             covariance[PROMPTNESS, PROMPTNESS] += PROMPTNESS_VARIANCE
 
 
-@njit(cache=True)
+@kernel
 def _transform(covariance: Vector, transition: Vector) -> None:
     """P <- F P F', kept exactly symmetric."""
     product = np.zeros((5, 5))

@@ -9,7 +9,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
 from flight_rl.control.phihp.airframe import (
     CHORD,
@@ -25,6 +24,7 @@ from flight_rl.control.phihp.airframe import (
     WING_AREA,
 )
 from flight_rl.control.phihp.prior import Array, Prior
+from flight_rl.kernels import kernel
 
 # Rows of the state. SLOW_YAW is the low-passed yaw rate, which a yaw damper leaves alone.
 P, Q, R, ALPHA, BETA, ROLL, PITCH, SLOW_YAW, AIRSPEED, PRESSURE = range(10)
@@ -92,7 +92,7 @@ class AttitudePrior(Prior):
         return inputs
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _rigid_body(state: Array, parameters: tuple[float, ...], airframe: tuple[float, ...]) -> Array:
     cz_0, cz_alpha, cz_q, cz_elevator, cm_0, cm_alpha, cm_alpha_rate, cm_q, cm_elevator = parameters[:9]
     cy_beta, cy_p, cy_r, cy_rudder, cl_beta, cl_p, cl_r, cl_aileron, cl_rudder = parameters[9:18]
@@ -126,7 +126,7 @@ def _rigid_body(state: Array, parameters: tuple[float, ...], airframe: tuple[flo
     return result
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _advance(state: Array, action: Array, accelerations: Array, dt: float, cruise_pressure: float) -> Array:
     new = state.copy()
     for i in range(state.shape[1]):
@@ -151,7 +151,7 @@ def _advance(state: Array, action: Array, accelerations: Array, dt: float, cruis
     return new
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _errors(state: Array, axis: int, i: int) -> tuple[float, float]:
     """s, and the part of it that the rate makes."""
     error = state[WANTED + axis, i] - state[TRACKED[axis], i]
@@ -160,7 +160,7 @@ def _errors(state: Array, axis: int, i: int) -> tuple[float, float]:
     return (min(max(error, -largest), largest) + lead) / TOLERANCES[axis], lead / TOLERANCES[axis]
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _reward(state: Array, action: Array) -> Array:
     reward = np.empty(state.shape[1], state.dtype)
     for i in range(state.shape[1]):
@@ -173,7 +173,7 @@ def _reward(state: Array, action: Array) -> Array:
     return reward
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _features(state: Array, cruise_pressure: float) -> Array:
     features = np.empty((17, state.shape[1]), state.dtype)
     for i in range(state.shape[1]):

@@ -31,7 +31,7 @@ FIRST_FLIGHT_STEPS, LONGEST_FLIGHT_STEPS = 250, 1000
 _LEAST_STEPS = 10
 
 
-class LoopSettings(Settings):
+class PhihpLoopSettings(Settings):
     """One loop's model, policy and planner."""
 
     fit: FitSettings = FitSettings()
@@ -61,8 +61,8 @@ class CitationSettings(Settings):
     real_steps: int = Field(5_000, ge=FIRST_FLIGHT_STEPS, le=100_000)
     conditions: list[Condition] = Field(min_length=1)
     cem: PlannerSettings
-    attitude: LoopSettings
-    altitude: LoopSettings
+    attitude: PhihpLoopSettings
+    altitude: PhihpLoopSettings
 
 
 @dataclass(frozen=True)

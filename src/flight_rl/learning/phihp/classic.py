@@ -67,7 +67,7 @@ Vector = NDArray[np.float64]
 class ClassicEnv(gymnasium.Env[Vector, NDArray[np.float32]]):
     """One of `TASKS`. The observation is the state, angles unwrapped; actions are clipped to [-1, 1]."""
 
-    def __init__(self, task: str) -> None:
+    def __init__(self, task: str, render_mode: None = None) -> None:
         self._task = TASKS[task]
         self._plant = self._task.true_model()
         self._state = np.array(self._task.start)[:, None]

@@ -1,4 +1,4 @@
-"""The study's figures. A dot is one seed."""
+"""A reproduction's figures. A dot is one seed."""
 
 from collections.abc import Sequence
 from statistics import fmean, median
@@ -6,14 +6,14 @@ from statistics import fmean, median
 from matplotlib.figure import Figure
 
 from flight_rl.analysis.style import COLOURS, plain_log_ticks, styled
-from flight_rl.papers.phihp.citation_runs import NOMINAL, CitationResult
-from flight_rl.papers.phihp.task_runs import ABLATED_TASKS, VARIANTS, TaskResult
+from flight_rl.papers.phihp.paper import ABLATED_TASKS, NOMINAL, VARIANTS
+from flight_rl.papers.phihp.results import CitationResult, TaskResult
 
-_LOST = 100.0
+_LOST = 100.0  # % of nMAE at which a lost flight is drawn
 
 
 @styled()
-def ablation_figure(results: Sequence[TaskResult]) -> Figure:
+def draw_ablations(results: Sequence[TaskResult]) -> Figure:
     """Return, real steps and planning time of every variant, with a row of panels for each task."""
     tasks = [task for task in ABLATED_TASKS if any(result["task"] == task for result in results)]
     figure = Figure(figsize=(9, 0.4 + 1.9 * len(tasks)), layout="constrained")
@@ -39,7 +39,7 @@ def ablation_figure(results: Sequence[TaskResult]) -> Figure:
 
 
 @styled()
-def sample_figure(results: Sequence[CitationResult]) -> Figure:
+def draw_samples(results: Sequence[CitationResult]) -> Figure:
     """Error on `nominal` against real steps, with a line through each method's medians."""
     figure = Figure(figsize=(6.5, 3.3), layout="constrained")
     axes = figure.subplots()

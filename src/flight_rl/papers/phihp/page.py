@@ -1,65 +1,46 @@
-"""The study's report, with the published figures beside ours."""
+"""A reproduction's HTML report, with the published figures beside ours."""
 
 from collections.abc import Sequence
 from statistics import fmean, pstdev
-from typing import NamedTuple
 
 from flight_rl.analysis.report import Report, format_cell
-from flight_rl.papers.phihp.citation_runs import CitationResult
-from flight_rl.papers.phihp.figures import ablation_figure, sample_figure
-from flight_rl.papers.phihp.task_runs import ORACLE, PHIHP, WRONG_PRIOR, TaskResult
+from flight_rl.papers.output import start_page
+from flight_rl.papers.phihp.figures import draw_ablations, draw_samples
+from flight_rl.papers.phihp.paper import ORACLE, PHIHP, PUBLISHED, WRONG_PRIOR
+from flight_rl.papers.phihp.plan import Plan
+from flight_rl.papers.phihp.results import Results, TaskResult
 
 
-class Published(NamedTuple):
-    """PhIHP's row of Table 1 in El Asri, Sigaud and Thome's preprint."""
-
-    mean: float
-    deviation: float
-    real_steps: int
-
-
-# The corrected cart-pole swing-up has another reward than the published one, so it has no row.
-PUBLISHED = {
-    "pendulum": Published(-263, 144, 2_000),
-    "pendulum-swingup": Published(-356, 13, 5_000),
-    "cartpole": Published(500, 0, 5_000),
-    "cartpole-swingup-published": Published(453, 8, 5_000),
-    "acrobot": Published(-138, 122, 5_000),
-    "acrobot-swingup": Published(371, 52, 15_000),
-}
-
-
-def build_report(tasks: Sequence[TaskResult], citation: Sequence[CitationResult], quick: bool) -> Report:
+def build_page(plan: Plan, results: Results) -> Report:
     """Every table and figure."""
-    report = Report("PhIHP: learning from under a minute of data")
-    if quick:
-        report.paragraph("This was a quick run, to try the command. Its figures mean nothing.")
+    page = start_page("PhIHP: learning from under a minute of data", plan.quick)
+    tasks, citation = results
     groups: dict[tuple[str, str], list[TaskResult]] = {}
     for result in tasks:
         groups.setdefault((result["task"], result["variant"]), []).append(result)
 
-    report.heading("The published tasks")
-    report.table(
+    page.heading("The published tasks")
+    page.table(
         ("Task", "Published", "Its real steps", PHIHP, "Real steps", "Reached", WRONG_PRIOR, ORACLE),
         [_task_row(task, groups) for task, variant in groups if variant == PHIHP],
         "Mean return and its deviation over all episodes of all seeds. A published return is reached if "
         "the mean is no more than the published deviation below it.",
     )
-    report.heading("Ablations and baselines")
-    report.figure(ablation_figure(tasks), "A dot is one seed. CEM on the true model takes no real steps.")
-    report.table(
+    page.heading("Ablations and baselines")
+    page.figure(draw_ablations(tasks), "A dot is one seed. CEM on the true model takes no real steps.")
+    page.table(
         ("Task", "Variant", "Return", "Worst seed", "Real steps", "Learning (s)", "ms an action"),
-        [(*key, *_variant_cells(results)) for key, results in groups.items()],
+        [(*key, *_variant_cells(runs)) for key, runs in groups.items()],
         "Times are the processor's.",
     )
 
-    report.heading("The Citation")
-    report.figure(sample_figure(citation), "A dot is one seed, a cross a loss of control, a line the median.")
+    page.heading("The Citation")
+    page.figure(draw_samples(citation), "A dot is one seed, a cross a loss of control, a line the median.")
     flights: dict[tuple[str, int, str], list[float | None]] = {}
     for run in citation:
         for flight, error in run["nmae_percent"].items():
             flights.setdefault((run["method"], run["real_steps"], flight), []).append(error)
-    report.table(
+    page.table(
         ("Method", "Real steps", "Flight", "nMAE of each seed (%)"),
         [
             (*key, ", ".join("lost" if error is None else format_cell(error) for error in errors))
@@ -68,8 +49,8 @@ def build_report(tasks: Sequence[TaskResult], citation: Sequence[CitationResult]
     )
     for method in dict.fromkeys(run["method"] for run in citation if run["lost_in_training"] is not None):
         lost = sum(run["lost_in_training"] or 0 for run in citation if run["method"] == method)
-        report.paragraph(f"{method}: {lost} collecting flights lost control.")
-    return report
+        page.paragraph(f"{method}: {lost} collecting flights lost control.")
+    return page
 
 
 def reached(task: str, results: Sequence[TaskResult]) -> bool:

@@ -1,45 +1,30 @@
-"""`flight-rl reproduce phihp`: runs the study and writes its report."""
+"""The stages of a reproduction, in order."""
 
 from pathlib import Path
 
 from flight_rl.analysis.style import render
-from flight_rl.analysis.tables import write_csv
 from flight_rl.files import write_atomically
 from flight_rl.jobs.runner import JobRunner
-from flight_rl.papers.phihp.citation_runs import plan_citation_runs, run_citation
-from flight_rl.papers.phihp.figures import ablation_figure, sample_figure
-from flight_rl.papers.phihp.page import build_report
-from flight_rl.papers.phihp.task_runs import plan_task_runs, run_task
-
-SEEDS = 3
-
-_TASK_COLUMNS = ("task", "variant", "seed", "real_steps", "learning_seconds", "action_milliseconds")
-_CITATION_COLUMNS = ("method", "seed", "real_steps", "lost_in_training")
+from flight_rl.papers.output import REPORT
+from flight_rl.papers.phihp import experiments, figures
+from flight_rl.papers.phihp.page import build_page
+from flight_rl.papers.phihp.plan import make_plan
+from flight_rl.papers.phihp.results import Results
+from flight_rl.papers.phihp.tables import write_tables
 
 
 def reproduce(
     folder: Path, *, quick: bool = False, seeds: int | None = None, workers: int | None = None
 ) -> Path:
-    """Run whatever `folder` does not hold yet, and return the report's path."""
-    seeds = seeds or (1 if quick else SEEDS)
-    with JobRunner(folder, {"paper": "phihp", "seeds": seeds, "quick": quick}, workers=workers) as runner:
-        tasks = runner.map("published tasks", run_task, plan_task_runs(seeds, quick))
-        citation = runner.map("Citation", run_citation, plan_citation_runs(seeds, quick))
-    write_csv(
-        folder / "tasks.csv",
-        (*_TASK_COLUMNS, "episode_return"),
-        ((*map(run.get, _TASK_COLUMNS), value) for run in tasks for value in run["returns"]),
-    )
-    write_csv(
-        folder / "citation.csv",
-        (*_CITATION_COLUMNS, "flight", "nmae_percent"),
-        (
-            (*map(run.get, _CITATION_COLUMNS), *flight)
-            for run in citation
-            for flight in run["nmae_percent"].items()
-        ),
-    )
-    write_atomically(folder / "ablations.png", render(ablation_figure(tasks)))
-    write_atomically(folder / "samples.png", render(sample_figure(citation)))
-    build_report(tasks, citation, quick).write(folder / "report.html")
-    return folder / "report.html"
+    """Train and fly what `folder` does not yet hold, write the CSV files, and return the report's path."""
+    plan = make_plan(quick, seeds)
+    with JobRunner(folder, plan.identity(), workers=workers) as runner:
+        results = Results(
+            runner.map("published tasks", experiments.run_task, plan.task_runs()),
+            runner.map("Citation", experiments.run_citation, plan.citation_runs()),
+        )
+        write_tables(folder, results)
+        write_atomically(folder / "ablations.png", render(figures.draw_ablations(results.tasks)))
+        write_atomically(folder / "samples.png", render(figures.draw_samples(results.citation)))
+        build_page(plan, results).write(folder / REPORT)
+    return folder / REPORT

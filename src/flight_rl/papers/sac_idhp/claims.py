@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from flight_rl.analysis.statistics import Estimate
 from flight_rl.papers.sac_idhp import paper
 from flight_rl.papers.sac_idhp.paper import HYBRID, IDHP, PID, SAC
-from flight_rl.papers.sac_idhp.results import Entrant, Results, mean_of_finite
+from flight_rl.papers.sac_idhp.results import ControllerId, Results, mean_of_finite
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ def _range(values: list[float]) -> float:
 
 
 def _elevator_activity(results: Results, controller: str) -> list[float]:
-    flights = (results.completed("nominal", Entrant(controller, seed)) for seed in range(results.seeds))
+    flights = (results.completed("nominal", ControllerId(controller, seed)) for seed in range(results.seeds))
     return [
         math.nan if flight is None else 1000 * flight.activity_deg_per_step["elevator"] for flight in flights
     ]

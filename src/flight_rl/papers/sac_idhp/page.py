@@ -9,6 +9,7 @@ import yaml
 from flight_rl import __version__
 from flight_rl.analysis.report import Report, format_cell
 from flight_rl.analysis.statistics import estimate_mean
+from flight_rl.papers.output import start_page
 from flight_rl.papers.sac_idhp import claims, figures, paper
 from flight_rl.papers.sac_idhp.paper import HYBRID, IDHP, PID, SAC
 from flight_rl.papers.sac_idhp.plan import Plan
@@ -18,7 +19,7 @@ from flight_rl.papers.sac_idhp.tables import or_lost
 
 def build_page(plan: Plan, results: Results) -> Report:
     """The report."""
-    page = Report("Hybrid SAC-IDHP flight control, reproduced")
+    page = start_page("Hybrid SAC-IDHP flight control, reproduced", plan.quick)
     page.paragraph(
         "The experiments of C. Teirlinck and E. van Kampen, Hybrid Soft Actor-Critic and Incremental Dual "
         "Heuristic Programming Reinforcement Learning for Fault-Tolerant Flight Control, AIAA 2024-2406, "
@@ -26,10 +27,6 @@ def build_page(plan: Plan, results: Results) -> Report:
         f"nothing on the fast schedule. Single flights are drawn for seed {results.chosen_seed}, the best "
         "on separate validation flights. Brackets hold 95 % confidence intervals."
     )
-    if plan.quick:
-        page.paragraph(
-            "This is a quick run. Its trainings and flights are tokens, and its numbers mean nothing."
-        )
     _add_numbers(page, results)
     _add_claims(page, results)
     _add_training(page, results)

@@ -13,7 +13,7 @@ BEST_SEED, AS_PUBLISHED, SHIPPED = CRITIC_STUDIES = ("best seed", "best seed, Ta
 """The SAC policies and IDHP settings for which Table 5 is made."""
 
 
-class Entrant(NamedTuple):
+class ControllerId(NamedTuple):
     """A controller as it is shipped (no seed), or as one seed trained it."""
 
     controller: str
@@ -35,23 +35,23 @@ class Results:
     seeds: int
     chosen_seed: int
     curves: dict[str, list[Curve]]
-    flights: dict[tuple[str, Entrant], Result] = field(default_factory=dict)
+    flights: dict[tuple[str, ControllerId], Result] = field(default_factory=dict)
     critic_runs: dict[tuple[str, float], list[dict[str, Any]]] = field(default_factory=dict)
     figures: dict[str, list[bytes]] = field(default_factory=dict)
 
-    def completed(self, experiment: str, entrant: Entrant) -> Result | None:
+    def completed(self, experiment: str, identity: ControllerId) -> Result | None:
         """The flight, if it came to its end."""
-        result = self.flights.get((experiment, entrant))
+        result = self.flights.get((experiment, identity))
         return result if result is not None and result.outcome == "completed" else None
 
     def shipped_nmae(self, experiment: str, controller: str) -> float:
         """The nMAE in % of the built-in controller."""
-        return self._nmae(experiment, Entrant(controller))
+        return self._nmae(experiment, ControllerId(controller))
 
     def nmae(self, experiment: str, controller: str) -> list[float]:
         """The nMAE in % for each seed. The PID has no seeds."""
         seeds = range(self.seeds if controller in paper.LEARNED else 0)
-        return [self._nmae(experiment, Entrant(controller, seed)) for seed in seeds]
+        return [self._nmae(experiment, ControllerId(controller, seed)) for seed in seeds]
 
     def critic_rates(self, study: str, deviation: float) -> CriticRates:
         """Table 5 for one of `CRITIC_STUDIES` and one deviation."""
@@ -63,8 +63,8 @@ class Results:
             estimate_percentage(successful, len(runs)),
         )
 
-    def _nmae(self, experiment: str, entrant: Entrant) -> float:
-        result = self.completed(experiment, entrant)
+    def _nmae(self, experiment: str, identity: ControllerId) -> float:
+        result = self.completed(experiment, identity)
         return math.inf if result is None else result.nmae_percent
 
 

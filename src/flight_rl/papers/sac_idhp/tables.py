@@ -1,32 +1,29 @@
 """A reproduction's CSV files."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import astuple
 from pathlib import Path
 
 from flight_rl.analysis.statistics import Estimate
-from flight_rl.analysis.tables import write_csv
+from flight_rl.papers.output import write_table
 from flight_rl.papers.sac_idhp import paper
 from flight_rl.papers.sac_idhp.claims import further_claims, paper_claims
 from flight_rl.papers.sac_idhp.results import Results, mean_of_finite
 
-FORMAT_VERSION = 1
 _INTERVAL = ("mean", "low_95", "high_95")
 
 
 def write_tables(folder: Path, results: Results) -> None:
     """Write results.csv, claims.csv, critic_initialisations.csv and learning_curves.csv."""
-
-    def write(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-        write_csv(
-            folder / f"{name}.csv", (*header, "format_version"), ((*row, FORMAT_VERSION) for row in rows)
-        )
-
     scores = ("paper", "shipped", *_INTERVAL, *(f"seed_{seed}" for seed in range(results.seeds)))
-    write("results", ("experiment", "controller", *(f"{s}_nmae_percent" for s in scores)), _scores(results))
-    write(
-        "claims",
+    write_table(
+        folder / "results.csv",
+        ("experiment", "controller", *(f"{s}_nmae_percent" for s in scores)),
+        _scores(results),
+    )
+    write_table(
+        folder / "claims.csv",
         ("claim", "verdict", "seeds_in_favour", "seeds", *(f"{s}_margin" for s in ("paper", *_INTERVAL))),
         (
             (c.text, c.verdict, c.seeds_in_favour, results.seeds, c.published, *_interval(c.mean_margin))
@@ -34,22 +31,17 @@ def write_tables(folder: Path, results: Results) -> None:
         ),
     )
     measures = ("converged", "successful", "temporal_loss", "nmae_percent")
-    write(
-        "critic_initialisations",
+    write_table(
+        folder / "critic_initialisations.csv",
         ("study", "critic_deviation", "critic_seed", *measures),
         (
-            (
-                study,
-                deviation,
-                seed,
-                *map(run.get, measures),
-            )
+            (study, deviation, seed, *map(run.get, measures))
             for (study, deviation), runs in results.critic_runs.items()
             for seed, run in enumerate(runs)
         ),
     )
-    write(
-        "learning_curves",
+    write_table(
+        folder / "learning_curves.csv",
         ("loop", "seed", "updates", "steps", "evaluation_return"),
         (
             (loop, seed, *point)

@@ -1,106 +1,76 @@
-"""Runs on the Citation: PhIHP, PhIHP without physics and SAC, each with more and more real steps."""
+"""The jobs of a reproduction. Each returns JSON data, for the journal."""
 
-from typing import Any, NamedTuple, TypedDict
+import time
 
+import gymnasium
 import numpy as np
 
 from flight_rl.control.interface import Controller
 from flight_rl.control.phihp.controller import pack
 from flight_rl.control.registry import build_controller
 from flight_rl.control.weights import Arrays, Weights, grouped
-from flight_rl.files import locate, validate
 from flight_rl.flight.loop import Flight
 from flight_rl.flight.references import Climb, Manoeuvre, Turn
 from flight_rl.flight.scenario import Scenario, load_scenario
-from flight_rl.learning.phihp.citation import CitationSettings, train_citation
-from flight_rl.learning.presets import load_preset, overlay, read_preset
+from flight_rl.learning.phihp.citation import train_citation
+from flight_rl.learning.phihp.classic import TASKS
+from flight_rl.learning.phihp.method import evaluate, learn
+from flight_rl.learning.presets import load_preset
 from flight_rl.learning.stages import train_loop
+from flight_rl.papers.phihp import paper
+from flight_rl.papers.phihp.plan import CitationRun, TaskRun, phihp_settings, task_settings
+from flight_rl.papers.phihp.results import CitationResult, TaskResult
 
-PHIHP, NO_PHYSICS, SAC = "PhIHP", "no physics", "SAC"
-NOMINAL = "nominal"
-SCENARIOS = (
-    "elevator_70",
-    "aileron_90",
-    "elevator_inverted",
-    "icing",
-    "fc4",
-    "servos",
-    "sensor_noise",
-    "turbulence",
-)
-FAULTS_WITHOUT_ADAPTATION = SCENARIOS[:3]
-OTHER_MANOEUVRES = 4
-
-# Fractions of each preset's real steps, or of SAC's updates.
-_FRACTIONS = {PHIHP: (0.05, 0.2, 1.0), NO_PHYSICS: (0.05, 0.2, 1.0), SAC: (0.01, 0.1, 1.0)}
-_QUICK_LOOP = {"fit": {"iterations": 1}, "td3": {"updates": 10}}
+_FIRST_EPISODE_SEED = 10_000
 _QUICK_FLIGHT = {"duration_s": 0.5, "faults": ()}
 
 
-class CitationRun(NamedTuple):
-    """One training."""
-
-    method: str
-    fraction: float
-    seed: int
-    quick: bool = False
-
-
-class CitationResult(TypedDict):
-    """`nmae_percent` is by flight, and None where control was lost."""
-
-    method: str
-    fraction: float
-    seed: int
-    real_steps: int
-    lost_in_training: int | None
-    nmae_percent: dict[str, float | None]
-
-
-def plan_citation_runs(seeds: int, quick: bool) -> list[CitationRun]:
-    """Every method at every size."""
-    return [
-        CitationRun(method, fraction, seed, quick)
-        for method, fractions in _FRACTIONS.items()
-        for seed in range(seeds)
-        for fraction in (fractions[-1:] if quick else fractions)
-    ]
-
-
-def phihp_settings(physics: bool = True, quick: bool = False) -> CitationSettings:
-    """The `phihp` preset, with or without the priors' physics.
-
-    The networks do not see airspeed, so without physics all flights start where `nominal` does.
-    """
-    path = locate("phihp", "controllers")
-    loop = overlay(_QUICK_LOOP if quick else {}, {"fit": {"physics": physics}}, path)
-    changes: dict[str, Any] = {"attitude": loop, "altitude": loop} | ({"real_steps": 250} if quick else {})
-    if not physics:
-        changes["conditions"] = [load_scenario(NOMINAL).model_dump(include={"altitude_m", "airspeed_mps"})]
-    return validate(overlay(read_preset(path), changes, path), CitationSettings, path)
+def run_task(run: TaskRun) -> TaskResult:
+    """Learn, then play ten episodes whose starts differ from seed to seed but not from variant to variant."""
+    task = TASKS[run.task]
+    episodes, steps = (2, 20) if run.quick else (10, task.episode_steps)
+    environments = [gymnasium.make(task.environment_id, max_episode_steps=steps) for _ in range(episodes)]
+    settings = task_settings(run.task, run.variant, run.quick)
+    started = time.thread_time()
+    learned = learn(environments[0], task.prior, settings, run.seed, task.true_model())
+    learning_seconds = time.thread_time() - started
+    first_seed = _FIRST_EPISODE_SEED + episodes * run.seed
+    return TaskResult(
+        task=run.task,
+        variant=run.variant,
+        seed=run.seed,
+        returns=evaluate(learned.planner(run.seed), environments, first_seed).returns,
+        real_steps=learned.real_steps,
+        learning_seconds=learning_seconds,
+        action_milliseconds=1e3
+        * evaluate(learned.planner(), environments[:1], first_seed).seconds_per_action,
+    )
 
 
 def run_citation(run: CitationRun) -> CitationResult:
     """Train and fly `nominal`. PhIHP on all its steps also flies everything else."""
     lost = None
-    if run.method == SAC:
+    if run.method == paper.SAC:
         weights, real_steps = _train_sac(run)
     else:
-        settings = phihp_settings(run.method == PHIHP, run.quick)
+        settings = phihp_settings(run.method == paper.PHIHP, run.quick)
         real_steps = round(run.fraction * settings.real_steps)
         trained = train_citation(settings.model_copy(update={"real_steps": real_steps}), run.seed)
         weights, lost = pack(trained.altitude, trained.attitude, {}), trained.lost_flights
     controller = build_controller(run.method, weights, frozen=True)
-    scores = {NOMINAL: _fly(load_scenario(NOMINAL), controller, run)}
-    if run.method == PHIHP and run.fraction == 1.0:
-        for scenario in (*map(other_manoeuvre, range(OTHER_MANOEUVRES)), *map(load_scenario, SCENARIOS)):
+    scores = {paper.NOMINAL: _fly(load_scenario(paper.NOMINAL), controller, run)}
+    if run.method == paper.PHIHP and run.fraction == 1.0:
+        for scenario in (
+            *map(other_manoeuvre, range(paper.OTHER_MANOEUVRES)),
+            *map(load_scenario, paper.SCENARIOS),
+        ):
             scores[scenario.name] = _fly(scenario, controller, run)
-        for name in FAULTS_WITHOUT_ADAPTATION:
+        for name in paper.FAULTS_WITHOUT_ADAPTATION:
             scores[f"{name}, learning off"] = _fly(load_scenario(name), controller, run, learning=False)
         for loop in weights.settings.values():
             loop["planner"]["iterations"] = 0
         policies = build_controller(run.method, weights)
-        scores[f"{NOMINAL}, policies alone"] = _fly(load_scenario(NOMINAL), policies, run)
+        scores[f"{paper.NOMINAL}, policies alone"] = _fly(load_scenario(paper.NOMINAL), policies, run)
     return CitationResult(
         method=run.method,
         fraction=run.fraction,
