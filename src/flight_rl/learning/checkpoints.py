@@ -49,7 +49,10 @@ def load_checkpoint(path: Path, identity: Mapping[str, Any]) -> Checkpoint:
             )
     except (safetensors.SafetensorError, KeyError, json.JSONDecodeError) as error:
         raise InputError(f"{path} is damaged ({error}). {remedy}") from error
-    changed = [key for key, value in json.loads(json.dumps(identity)).items() if stored.get(key) != value]
+    # A setting that the checkpoint does not name is newer than it.
+    changed = [
+        key for key, value in json.loads(json.dumps(identity)).items() if stored.get(key, value) != value
+    ]
     if changed:
         raise InputError(
             f"{path} is from a run with another {', '.join(changed)}. Restore that. Or: {remedy}"

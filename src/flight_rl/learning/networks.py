@@ -159,18 +159,23 @@ class Networks:
         dtype: torch.dtype = torch.float32,
     ) -> None:
         """Without a generator the parameters start at zero."""
-        sizes = [architecture.size for architecture in architectures]
-        self.values = torch.zeros(sum(sizes), dtype=dtype)
+        self._architectures = architectures
+        self.values = torch.zeros(sum(architecture.size for architecture in architectures), dtype=dtype)
         self.gradients = torch.zeros_like(self.values)
-        pieces = self.values.split_with_sizes(sizes), self.gradients.split_with_sizes(sizes)
-        self.members = [Mlp(*parts) for parts in zip(architectures, *pieces, strict=True)]
+        self.members = self.members_on(self.values)
         if generator is not None:
             for member in self.members:
                 member.initialise(generator)
 
+    def members_on(self, values: Tensor) -> list[Mlp]:
+        """The networks with their parameters in `values`. If that requires gradients, autograd records them."""
+        sizes = [architecture.size for architecture in self._architectures]
+        pieces = values.split_with_sizes(sizes), self.gradients.split_with_sizes(sizes)
+        return [Mlp(*parts) for parts in zip(self._architectures, *pieces, strict=True)]
+
     def copy(self) -> "Networks":
         """Independent networks with the same parameters, such as target networks."""
-        twin = Networks([member.architecture for member in self.members], dtype=self.values.dtype)
+        twin = Networks(self._architectures, dtype=self.values.dtype)
         twin.values.copy_(self.values)
         return twin
 

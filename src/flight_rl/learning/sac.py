@@ -7,10 +7,12 @@ With a = tanh(mu(s) + sigma(s) eps), m = tanh(mu) and n ~ N(0, smoothness_noise^
                         + temporal |m(s') - m(s)|^2 + spatial |m(s + n) - m(s)|^2]
     temperature:  mean [-eta (log pi(a|s) + entropy_target)], in log eta
 
-where c is 0 after a terminal step. Every gradient uses the weights from before the update.
+where c is 0 after a terminal step. Every gradient uses the weights from before the update. These gradients
+are written out; those of a user's further losses come from autograd.
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -18,9 +20,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from flight_rl.control.weights import Arrays, take
+from flight_rl.errors import InputError
 from flight_rl.learning.adam import Adam
 from flight_rl.learning.checkpoints import prefixed
-from flight_rl.learning.networks import Architecture, Networks
+from flight_rl.learning.networks import Architecture, Mlp, Networks
 from flight_rl.learning.replay_buffer import Batch
 from flight_rl.learning.sac_settings import SacSettings
 
@@ -44,6 +48,25 @@ class Losses(NamedTuple):
     temperature: float
 
 
+class Differentiable(NamedTuple):
+    """The agent's networks, as a user's loss sees them. Rows are transitions."""
+
+    actor: Mlp
+    critics: list[Mlp]
+
+    def action(self, observation: Tensor) -> Tensor:
+        """The deterministic action, tanh(mu)."""
+        return self.actor(observation).chunk(2, 1)[0].tanh()
+
+    def values(self, observation: Tensor, action: Tensor) -> Tensor:
+        """Q, with a column for each of the two critics."""
+        return torch.cat([critic(torch.cat([observation, action], 1)) for critic in self.critics], 1)
+
+
+Loss = Callable[[Differentiable, Batch], Tensor]
+"""A scalar to minimise along with SAC's own loss."""
+
+
 class _Draw(NamedTuple):
     """Actions drawn from the policy, with offset = sigma eps and slope = 1 - action^2 + SQUASH_FLOOR."""
 
@@ -63,6 +86,9 @@ class Sac:
         settings: SacSettings,
         generator: torch.Generator,
         dtype: torch.dtype = torch.float32,
+        *,
+        actor_loss: Loss | None = None,
+        critic_loss: Loss | None = None,
     ) -> None:
         self.settings = settings
         self._generator = generator
@@ -83,6 +109,8 @@ class Sac:
         self.targets = self.critics.copy()
         self.log_temperature = torch.tensor([math.log(settings.initial_temperature)], dtype=dtype)
         self.log_temperature_gradient = torch.zeros_like(self.log_temperature)
+        further = ((actor_loss, self.policy), (critic_loss, self.critics))
+        self._further_losses = [(loss, networks) for loss, networks in further if loss is not None]
         self._optimiser = Adam(
             [self.policy.values, self.critics.values, self.log_temperature],
             [self.policy.gradients, self.critics.gradients, self.log_temperature_gradient],
@@ -94,11 +122,14 @@ class Sac:
         deviation = log_deviation.clamp(*self._log_deviation_range).exp_()
         return torch.addcmul(mean, deviation, self._normal(len(mean), self._actions)).tanh_()
 
-    def update(self, batch: Batch, learning_rate: float) -> Losses:
+    def update(self, batch: Batch, learning_rate: float, critics_only: bool = False) -> Losses:
         """Take one optimiser step on every network and the temperature, then move the targets."""
         size = len(batch.reward)
         noises = self._normal(2 * size, self._actions), self._normal(size, self._observations)
         losses = self.compute_gradients(batch, *noises)
+        if critics_only:
+            self.policy.gradients.zero_()
+            self.log_temperature_gradient.zero_()
         self._optimiser.step(learning_rate)
         self.targets.follow(self.critics, self.settings.target_rate)
         return losses
@@ -133,6 +164,9 @@ class Sac:
         )
         self.actor.backward(tape, torch.cat([mean_gradient, deviation_gradient], 1).div_(size))
 
+        for loss, networks in self._further_losses:
+            self._add_gradient(loss, networks, batch)
+
         entropy = -float(log_probability.sum()) / size
         self.log_temperature_gradient.fill_(temperature * (entropy - self._entropy_target))
         return Losses(critic_loss, -temperature * entropy - value, entropy, temperature)
@@ -143,6 +177,12 @@ class Sac:
         arrays |= {name: arrays[name][: self._actions] for name in ("w3", "b3")}
         return {name: array.astype(np.float32, order="C") for name, array in arrays.items()}
 
+    def start_from(self, arrays: Arrays) -> None:
+        """Take the deterministic policy from what `actor_arrays` gave. Sigma starts at its initial value."""
+        self.actor.parameters["w3"].zero_()
+        for name, own in self.actor_arrays().items():
+            self.actor.parameters[name][: len(own)] = torch.from_numpy(take(arrays, name, *own.shape))
+
     def state(self) -> dict[str, Tensor]:
         """The agent's own tensors, not copies: writing to them restores it."""
         return {
@@ -152,6 +192,21 @@ class Sac:
             "log_temperature": self.log_temperature,
             **prefixed("adam", self._optimiser.state()),
         }
+
+    def _add_gradient(self, loss: Loss, networks: Networks, batch: Batch) -> None:
+        """Add the gradient of `loss` to that of the actor or of the critics, with the other held fixed."""
+        with torch.enable_grad():
+            leaf = networks.values.detach().requires_grad_()
+            members = networks.members_on(leaf)
+            if networks is self.policy:
+                value = loss(Differentiable(members[0], self.critics.members), batch)
+            else:
+                value = loss(Differentiable(self.actor, members), batch)
+            if not isinstance(value, Tensor) or value.numel() != 1 or not value.requires_grad:
+                raise InputError(
+                    f"a loss must return one number that depends on the networks it trains, not {value!r:.80}"
+                )
+            networks.gradients.add_(torch.autograd.grad(value, leaf)[0])
 
     def _normal(self, rows: int, columns: int) -> Tensor:
         return torch.randn(rows, columns, generator=self._generator, dtype=self.log_temperature.dtype)

@@ -27,6 +27,9 @@ class SacSettings(Settings):
         default=10, ge=1, le=100, description="Samples of 0.01 s that an action is held for."
     )
     updates: int = Field(default=2000, ge=1, le=100_000_000, description="Length of the training.")
+    critic_warm_up: int = Field(
+        default=0, ge=0, description="First updates that leave the actor as it is, for one that is trained."
+    )
     updates_per_step: int = Field(default=2, ge=1, le=1000, description="Updates after each step.")
     batch_size: int = Field(
         default=128, ge=2, le=16_384, description="Transitions an update; also the warm-up."

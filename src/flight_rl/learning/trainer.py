@@ -7,6 +7,7 @@ so a checkpoint between two epochs needs nothing of them, and a resumed run equa
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from numpy.typing import NDArray
 from torch import Tensor
 
+from flight_rl.control.weights import Arrays
 from flight_rl.errors import FlightRlError, InputError
 from flight_rl.learning.checkpoints import (
     Checkpoint,
@@ -26,7 +28,7 @@ from flight_rl.learning.checkpoints import (
     section,
 )
 from flight_rl.learning.replay_buffer import Batch, ReplayBuffer, mirror_signs
-from flight_rl.learning.sac import ActorArrays, Losses, Sac
+from flight_rl.learning.sac import ActorArrays, Loss, Losses, Sac
 from flight_rl.learning.sac_settings import SacSettings
 
 CHECKPOINT_SECONDS = 10.0
@@ -55,6 +57,9 @@ def train_sac(
     report: Callable[[CurvePoint], None] | None = None,
     checkpoint: Path | None = None,
     checkpoint_seconds: float = CHECKPOINT_SECONDS,
+    start: Arrays | None = None,
+    actor_loss: Loss | None = None,
+    critic_loss: Loss | None = None,
 ) -> list[CurvePoint]:
     """Train an agent, on one thread, and return its learning curve. The last point holds the final actor.
 
@@ -67,11 +72,17 @@ def train_sac(
         report: Called with each point of the curve, those of a checkpoint included.
         checkpoint: A file to resume from, if it exists, and to save to.
         checkpoint_seconds: Least wall time between two checkpoints.
+        start: A trained actor to go on from.
+        actor_loss: Added to the actor's loss, and differentiated by autograd.
+        critic_loss: The same for the critics.
     """
     torch.set_num_threads(1)
     identity = {"seed": seed, **settings.model_dump(mode="json")}
-    with torch.inference_mode():
-        trainer = _Trainer(environment, settings, seed, evaluate, report)
+    make_agent = partial(Sac, actor_loss=actor_loss, critic_loss=critic_loss)
+    with torch.inference_mode(actor_loss is None and critic_loss is None):
+        trainer = _Trainer(environment, settings, seed, make_agent, evaluate, report)
+        if start is not None:
+            trainer.agent.start_from(start)
         if checkpoint is not None and checkpoint.exists():
             trainer.restore(load_checkpoint(checkpoint, identity))
         saved_at = time.monotonic()
@@ -96,6 +107,7 @@ class _Trainer:
         environment: VectorEnv[Any, Any, Any],
         settings: SacSettings,
         seed: int,
+        make_agent: Callable[[int, int, SacSettings, torch.Generator], Sac],
         evaluate: Callable[[ActorArrays], float] | None,
         report: Callable[[CurvePoint], None] | None,
     ) -> None:
@@ -108,7 +120,7 @@ class _Trainer:
         observations = math.prod(environment.single_observation_space.shape or ())
         actions = math.prod(environment.single_action_space.shape or ())
         self._generator = torch.Generator().manual_seed(seed)
-        self._agent = Sac(observations, actions, settings, self._generator)
+        self.agent = make_agent(observations, actions, settings, self._generator)
         self._buffer = ReplayBuffer(settings.buffer_size, observations, actions)
         self._mirror = None
         if settings.mirror:
@@ -136,7 +148,7 @@ class _Trainer:
         actors = {name: np.stack([point.actor[name] for point in self.curve]) for name in self._actor_names()}
         tensors = {
             "generator": self._generator.get_state(),
-            **prefixed("agent", self._agent.state()),
+            **prefixed("agent", self.agent.state()),
             **prefixed("buffer", self._buffer.state()),
             **prefixed("actors", {name: torch.from_numpy(stack) for name, stack in actors.items()}),
         }
@@ -148,7 +160,7 @@ class _Trainer:
     def restore(self, checkpoint: Checkpoint) -> None:
         tensors, progress = checkpoint
         self._generator.set_state(tensors["generator"])
-        copy_into(self._agent.state(), section("agent", tensors))
+        copy_into(self.agent.state(), section("agent", tensors))
         self._buffer.restore(section("buffer", tensors))
         self._updates, self._transitions = progress["updates"], progress["transitions"]
         actors = section("actors", tensors)
@@ -161,7 +173,7 @@ class _Trainer:
 
     def _collect(self, observation: Tensor) -> Tensor:
         """Take one step in every environment, store it and return the next observation."""
-        action = self._agent.explore(observation)
+        action = self.agent.explore(observation)
         following, reward, terminated, truncated, info = self._environment.step(action.numpy().copy())
         reached = following = _rows(following)
         ended = terminated | truncated
@@ -176,16 +188,17 @@ class _Trainer:
     def _update(self) -> None:
         settings = self._settings
         batch = self._buffer.sample(settings.batch_size, self._generator, self._mirror)
-        losses = self._agent.update(batch, settings.learning_rate * (1 - self._updates / settings.updates))
+        learning_rate = settings.learning_rate * (1 - self._updates / settings.updates)
+        losses = self.agent.update(batch, learning_rate, critics_only=self._updates < settings.critic_warm_up)
         self._updates += 1
-        if not math.isfinite(sum(losses) + float(self._agent.policy.values.sum())):
+        if not math.isfinite(sum(losses) + float(self.agent.policy.values.sum())):
             raise TrainingDivergedError(
                 f"Training diverged at update {self._updates}: the critic's loss is {losses.critic:.3g} and "
                 f"the actor's {losses.actor:.3g}. Lower learning_rate (now {settings.learning_rate:g}), "
                 "or check that the rewards and observations are finite."
             )
         if self._updates % settings.evaluation_interval == 0 or self.finished:
-            actor = self._agent.actor_arrays()
+            actor = self.agent.actor_arrays()
             score = self._evaluate(actor) if self._evaluate else math.nan
             self._record(CurvePoint(self._updates, self._transitions, score, losses, actor))
 

@@ -1,17 +1,44 @@
-"""How the SAC policies are wired to the aircraft: the paper's way, and this project's."""
+"""How the SAC policies are wired to the aircraft: the paper's way, this project's, or a user's."""
 
-from typing import Literal, get_args
+from typing import Annotated
+
+from pydantic import AfterValidator
 
 from flight_rl.control.sac.wiring.base import AttitudeWiring, Wiring
 from flight_rl.control.sac.wiring.paper import PaperAltitudeWiring, PaperAttitudeWiring
 from flight_rl.errors import InputError
 from flight_rl.files import suggest
 
-WiringName = Literal["paper", "tuned"]
+SHIPPED_WEIGHTS = {"paper": "paper-hybrid", "tuned": "hybrid"}
+"""For each built-in wiring, the shipped controller that was trained with it."""
+
+WiringPair = tuple[type[Wiring], type[AttitudeWiring]]
+WiringChoice = str | type[Wiring] | WiringPair
+
+_registered: dict[str, WiringPair] = {}
 
 
-def wirings(name: str) -> tuple[type[Wiring], type[AttitudeWiring]]:
-    """The altitude and the attitude wiring of that name."""
+def _checked_name(name: str) -> str:
+    if ":" in name:
+        return name
+    if name.lower() not in SHIPPED_WEIGHTS:
+        remedy = suggest(name, [*SHIPPED_WEIGHTS, "my_wiring.py:Name"])
+        raise InputError(f"unknown wiring {name!r}; {remedy}")
+    return name.lower()
+
+
+WiringName = Annotated[str, AfterValidator(_checked_name)]
+"""`paper`, `tuned`, or a user's `file.py:Name`. The name alone never imports anything."""
+
+
+def wirings(choice: WiringChoice) -> WiringPair:
+    """The altitude and the attitude wiring, by name or from a user's classes.
+
+    One class alone is paired with the other loop's wiring of its `family`.
+    """
+    if not isinstance(choice, str):
+        return _pair(choice)
+    name = _checked_name(choice)
     if name == "paper":
         return PaperAltitudeWiring, PaperAttitudeWiring
     if name == "tuned":
@@ -20,4 +47,32 @@ def wirings(name: str) -> tuple[type[Wiring], type[AttitudeWiring]]:
         from flight_rl.control.sac.wiring.tuned_attitude import TunedAttitudeWiring
 
         return TunedAltitudeWiring, TunedAttitudeWiring
-    raise InputError(f"unknown wiring {name!r}; {suggest(name, list(get_args(WiringName)))}")
+    if name not in _registered:
+        raise InputError(
+            f"these weights were trained with the wiring {name!r}, and code runs only where you name it; "
+            f"give the controller as FOLDER+{name}"
+        )
+    return _registered[name]
+
+
+def register_wiring(name: str, classes: object) -> None:
+    """Let `name` in presets and weights mean a user's wiring class, or their pair (altitude, attitude)."""
+    if ":" not in name:
+        raise InputError(f"these weights have the built-in wiring {name!r}; name no wiring with them")
+    _registered[name] = _pair(classes)
+
+
+def _pair(classes: object) -> WiringPair:
+    given = classes if isinstance(classes, tuple) else (classes,)
+    if not given or not all(isinstance(each, type) and issubclass(each, Wiring) for each in given):
+        raise InputError(
+            f"a wiring is a subclass of Wiring or AttitudeWiring, or one of each; not {classes!r}"
+        )
+    altitude, attitude = wirings(given[0].family)
+    for each in given:
+        each.check()
+        if issubclass(each, AttitudeWiring):
+            attitude = each
+        else:
+            altitude = each
+    return altitude, attitude

@@ -11,16 +11,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flight_rl.airframe import Airframe, default_airframe
-from flight_rl.control.interface import Reference, Vector
+from flight_rl.control.interface import AIRSPEED, ALTITUDE, STATES, SURFACES, Reference, Vector
+from flight_rl.errors import InputError
 
 REFERENCE_ALTITUDE, REFERENCE_ROLL, REFERENCE_SIDESLIP, REFERENCE_PITCH = range(4)
+REFERENCE_COLUMNS = 4
+
+LARGEST_OBSERVATION = 100.0
+"""The bound of the Gymnasium environments' observations."""
 
 Mask = NDArray[np.bool_]
+Observations = NDArray[np.float32]
 
 
 def reference_row(reference: Reference) -> Vector:
     """One aircraft's references as a wiring takes them, (1, 4). An absent pitch is 0."""
     return np.array(((reference.altitude, reference.roll, reference.sideslip, reference.pitch or 0.0),))
+
+
+def bounded(observations: Vector) -> Observations:
+    """A wiring's observations as the Gymnasium environments give them."""
+    return np.clip(observations, -LARGEST_OBSERVATION, LARGEST_OBSERVATION).astype(np.float32)
 
 
 class Objective(NamedTuple):
@@ -32,17 +43,29 @@ class Objective(NamedTuple):
 
 
 class Wiring(ABC):
-    """One loop's observation, reward and action."""
+    """One loop's observation, reward and action; the altitude loop's, unless it is an `AttitudeWiring`.
+
+    Whatever it keeps between steps belongs in `memory`, which has a row an aircraft and starts at zero.
+    """
 
     observation_size: ClassVar[int]
-    action_size: ClassVar[int]
-    observation_mirror: ClassVar[tuple[int, ...]]  # signs under which the task is symmetric
-    action_mirror: ClassVar[tuple[int, ...]]
-    memory_type: ClassVar[np.dtype[Any]] = np.dtype(float)  # what it keeps of one aircraft between steps
+    action_size: ClassVar[int] = 1
+    family: ClassVar[str] = "paper"  # the built-in wiring whose episodes and other loop go with this one
+    memory_type: ClassVar[np.dtype[Any]] = np.dtype(float)
 
     def __init__(self, count: int = 1, airframe: Airframe | None = None) -> None:
         self.airframe = airframe or default_airframe()
         self.memory = np.zeros(count, self.memory_type)
+
+    @property
+    def observation_mirror(self) -> tuple[int, ...]:
+        """With `action_mirror`, signs under which the task is symmetric. By default it has no symmetry."""
+        return (1,) * self.observation_size
+
+    @property
+    def action_mirror(self) -> tuple[int, ...]:
+        """See `observation_mirror`."""
+        return (1,) * self.action_size
 
     def reset(self, mask: Mask | slice = slice(None)) -> None:
         """Start a new flight for these aircraft."""
@@ -61,18 +84,54 @@ class Wiring(ABC):
 
     @abstractmethod
     def reward(self, observations: Vector, actions: Vector) -> Vector:
-        """SAC's reward for actions that led to these observations, which may have more leading axes."""
+        """SAC's reward for actions (n, a) that led to these observations, which are (steps, n, o)."""
+
+    @classmethod
+    def check(cls) -> None:
+        """Try a user's class on level flight, and name the first thing that it lacks or gives misshapen."""
+        missing = sorted(cls.__abstractmethods__) + ["observation_size"] * (
+            not hasattr(cls, "observation_size")
+        )
+        if missing:
+            raise InputError(f"{cls.__name__} lacks {', '.join(missing)}; define them")
+        steps, count = 5, 2
+        wiring = cls(count)
+        readings, references = np.zeros((count, len(STATES))), np.zeros((count, REFERENCE_COLUMNS))
+        readings[:, AIRSPEED] = wiring.airframe.airspeed
+        readings[:, ALTITUDE] = references[:, REFERENCE_ALTITUDE] = wiring.airframe.altitude
+        actions = np.zeros((count, cls.action_size))
+        commands = (count, len(SURFACES)) if isinstance(wiring, AttitudeWiring) else (count,)
+        for name, value, shape in (
+            ("observe", wiring.observe(readings, references), (count, cls.observation_size)),
+            ("act", wiring.act(actions), commands),
+            (
+                "reward",
+                wiring.reward(np.zeros((steps, count, cls.observation_size)), actions),
+                (steps, count),
+            ),
+            ("observation_mirror", wiring.observation_mirror, (cls.observation_size,)),
+            ("action_mirror", wiring.action_mirror, (cls.action_size,)),
+        ):
+            if np.shape(value) != shape:
+                raise InputError(
+                    f"{cls.__name__}.{name} gives the shape {np.shape(value)} for {count} aircraft; "
+                    f"make it {shape}"
+                )
+        if -1 in wiring.action_mirror and -1 not in wiring.observation_mirror:
+            raise InputError(f"{cls.__name__} has an action_mirror; give it an observation_mirror too")
 
 
 class AttitudeWiring(Wiring):
-    """The inner loop's wiring, which also tells IDHP what to minimise."""
+    """The inner loop's wiring. With `objective` and the three attributes below, IDHP can adapt its policy."""
 
-    action_size = 3
-    action_mirror = (1, -1, -1)
+    action_size = len(SURFACES)
     action_scale: Vector  # rad per unit of action
     critic_input_size: ClassVar[int]
-    error_jacobian: ClassVar[Vector]  # d (the errors that IDHP's reward squares) / dx
+    error_jacobian: ClassVar[Vector]  # d (the errors that IDHP's reward squares) / dx, for `normalised_step`
 
-    @abstractmethod
     def objective(self, reading: Vector, observation: Vector) -> Objective:
         """IDHP's view of one aircraft's step. It stays valid through one more call."""
+        raise InputError(
+            f"{type(self).__name__} gives IDHP no derivatives; define objective, action_scale and "
+            "critic_input_size, or set controller.adaptation to null"
+        )

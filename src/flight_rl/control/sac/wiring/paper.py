@@ -6,6 +6,7 @@ from flight_rl.airframe import Airframe
 from flight_rl.control.interface import ALTITUDE, MODEL_STATES, PITCH_REFERENCE_LIMIT, STATES, Vector
 from flight_rl.control.sac.wiring.base import (
     REFERENCE_ALTITUDE,
+    REFERENCE_COLUMNS,
     REFERENCE_PITCH,
     REFERENCE_ROLL,
     REFERENCE_SIDESLIP,
@@ -21,7 +22,7 @@ _OBSERVATION_JACOBIAN = np.vstack((-_ERROR_SCALE[:, None] * _SELECTION, np.eye(3
 _REWARD_GRADIENT = 2 * np.eye(6, 3) @ _SELECTION
 _FROM_READING = np.zeros((len(STATES), 6))
 _FROM_READING[MODEL_STATES] = _OBSERVATION_JACOBIAN.T
-_FROM_REFERENCE = np.zeros((4, 6))
+_FROM_REFERENCE = np.zeros((REFERENCE_COLUMNS, 6))
 _FROM_REFERENCE[[REFERENCE_PITCH, REFERENCE_ROLL, REFERENCE_SIDESLIP], range(3)] = _ERROR_SCALE
 
 
@@ -34,6 +35,7 @@ class PaperAttitudeWiring(AttitudeWiring):
 
     observation_size = 6
     observation_mirror = (1, -1, -1, -1, 1, -1)
+    action_mirror = (1, -1, -1)
     critic_input_size = 3 + len(MODEL_STATES)
     error_jacobian = -np.sqrt(2 * _ERROR_SCALE)[:, None] * _SELECTION
 
@@ -64,9 +66,7 @@ class PaperAttitudeWiring(AttitudeWiring):
 class PaperAltitudeWiring(Wiring):
     """Observes the altitude error over 240 m, and commands up to 30 deg of pitch."""
 
-    observation_size = action_size = 1
-    # The pitch of level flight is not zero, so up does not mirror down.
-    observation_mirror = action_mirror = (1,)
+    observation_size = 1  # with no mirror: the pitch of level flight is not zero
 
     def observe(self, readings: Vector, references: Vector) -> Vector:
         return ((references[:, REFERENCE_ALTITUDE] - readings[:, ALTITUDE]) * _ALTITUDE_SCALE)[:, None]
