@@ -1,5 +1,7 @@
 """The shipped controllers against the nMAE, in percent, that the paper gives for its own."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 
@@ -11,6 +13,7 @@ from flight_rl.learning.online_phase import OnlinePhase
 from flight_rl.learning.presets import load_preset
 
 
+@cache
 def nmae(scenario, controller):
     result = fly(scenario, controller)
     assert result.outcome == "completed"
@@ -33,6 +36,12 @@ def test_no_worse_than_the_paper_and_the_hybrid_is_the_better(scenario, sac, hyb
     frozen, adaptive = nmae(scenario, "paper-sac"), nmae(scenario, "paper-hybrid")
     assert frozen <= sac
     assert adaptive <= min(hybrid, frozen)
+
+
+def test_the_hybrid_scores_as_documented():
+    scores = [nmae(scenario, "paper-hybrid") for scenario in ("nominal", "elevator_70", "aileron_90")]
+    assert scores == pytest.approx([1.28, 1.28, 1.73], rel=0.15)
+    assert fly("elevator_inverted", "paper-hybrid").outcome == "lost_control"
 
 
 @pytest.mark.parametrize(("controller", "paper"), [("paper-sac", 2.69), ("paper-hybrid", 2.00)])

@@ -74,7 +74,7 @@ def _training(keys: dict[str, Any], source: Path) -> Callable[..., object]:
 
         return partial(pipeline.train, preset)
     if method == "phihp":
-        from flight_rl.learning.phihp import citation, training
+        from flight_rl.learning.phihp import aircraft, training
 
-        return partial(training.train, validate(keys, citation.CitationSettings, source))
+        return partial(training.train, validate(keys, aircraft.PhihpPreset, source))
     raise InputError(f"{source}: method: {method!r} is unknown; {suggest(method, ['sac', 'phihp'])}")

@@ -168,7 +168,7 @@ class Networks:
                 member.initialise(generator)
 
     def members_on(self, values: Tensor) -> list[Mlp]:
-        """The networks with their parameters in `values`. If that requires gradients, autograd records them."""
+        """The networks with their parameters in `values`. Autograd records them if it requires grad."""
         sizes = [architecture.size for architecture in self._architectures]
         pieces = values.split_with_sizes(sizes), self.gradients.split_with_sizes(sizes)
         return [Mlp(*parts) for parts in zip(self._architectures, *pieces, strict=True)]

@@ -1,13 +1,17 @@
 import numpy as np
 import pytest
 
-from flight_rl.control.phihp import airframe, altitude_prior
+from flight_rl.airframe import default_airframe
+from flight_rl.control.interface import GRAVITY
+from flight_rl.control.phihp import altitude_prior
 from flight_rl.control.phihp import attitude_prior as rows
 from flight_rl.control.phihp.attitude_prior import AttitudePrior
 from flight_rl.control.phihp.model import Model
 from flight_rl.control.phihp.signals import Trend
+from flight_rl.control.phihp.textbook import air_density, default_textbook, textbook_of
 
-PRIOR = AttitudePrior()
+CITATION = default_textbook()
+PRIOR = AttitudePrior(CITATION)
 TEXTBOOK = tuple(PRIOR.parameters.values())
 
 
@@ -24,14 +28,13 @@ def test_without_aerodynamics_it_is_a_rigid_body_in_free_fall(seed):
     state[[rows.ALPHA, rows.BETA]] *= 0.02
     derivatives = PRIOR.accelerations(state, np.zeros((3, 1)), (0.0,) * len(TEXTBOOK))[:, 0]
     rates, (alpha, beta, roll, pitch) = state[:3, 0], state[3:7, 0]
-    inertia = np.array(
-        [[airframe.IX, 0, -airframe.IXZ], [0, airframe.IY, 0], [-airframe.IXZ, 0, airframe.IZ]]
-    )
+    ix, iy, iz, ixz = CITATION.inertia
+    inertia = np.array([[ix, 0, -ixz], [0, iy, 0], [-ixz, 0, iz]])
     assert derivatives[:3] == pytest.approx(np.linalg.solve(inertia, -np.cross(rates, inertia @ rates)))
 
     velocity = 90 * np.array([np.cos(alpha) * np.cos(beta), np.sin(beta), np.sin(alpha) * np.cos(beta)])
     down = np.array([-np.sin(pitch), np.sin(roll) * np.cos(pitch), np.cos(roll) * np.cos(pitch)])
-    u, v, w = velocity + 1e-6 * (airframe.GRAVITY * down - np.cross(rates, velocity))
+    u, v, w = velocity + 1e-6 * (GRAVITY * down - np.cross(rates, velocity))
     angles = np.array([np.arctan2(w, u), np.arctan2(v, np.hypot(u, w))])
     assert derivatives[3:] == pytest.approx((angles - (alpha, beta)) / 1e-6, abs=1e-4)
 
@@ -67,8 +70,8 @@ def test_the_attitude_task_has_the_mirror_symmetry_that_it_declares():
 
 
 def test_the_point_mass_holds_a_level_turn_when_lift_is_weight_over_cos_bank():
-    prior, cosine = altitude_prior.AltitudePrior(), 0.8
-    lift_coefficient = airframe.MASS * airframe.GRAVITY / cosine / (4000 * airframe.WING_AREA)
+    prior, cosine = altitude_prior.AltitudePrior(CITATION), 0.8
+    lift_coefficient = CITATION.mass * GRAVITY / cosine / (4000 * CITATION.wing_area)
     state = np.zeros((altitude_prior.ROWS, 1))
     state[altitude_prior.PITCH] = (lift_coefficient - 0.3) / 5.16 * cosine
     state[altitude_prior.BANK_COSINE] = cosine
@@ -78,8 +81,24 @@ def test_the_point_mass_holds_a_level_turn_when_lift_is_weight_over_cos_bank():
     )
 
 
+def test_a_body_made_from_an_airframe_has_its_trim_and_its_linear_model():
+    airframe = default_airframe()
+    prior = AttitudePrior(textbook := textbook_of(airframe))
+    trim = np.zeros(rows.ROWS)
+    trim[[rows.ALPHA, rows.PITCH]], trim[rows.DEFLECTION] = airframe.trim_alpha, airframe.trim_command[0]
+    trim[[rows.AIRSPEED, rows.PRESSURE]] = textbook.typical_airspeed, textbook.typical_pressure
+    nudges = 1e-6 * np.eye(rows.ROWS)[[*range(5), *range(rows.DEFLECTION, rows.DEFLECTION + 3)]]
+    nudges[rows.R, rows.SLOW_YAW] = 1e-6  # which leaves the yaw damper out
+    parameters = tuple(prior.parameters.values())
+    found = prior.accelerations(np.vstack([trim, trim + nudges]).T.copy(), np.zeros((3, 9)), parameters)
+    driven = [0, 1, 2, 4, 5]
+    wanted = np.hstack([np.array(airframe.state_matrix)[:, driven], airframe.input_matrix])[driven]
+    assert found[:, 0] == pytest.approx(0, abs=1e-12)
+    assert (found[:, 1:] - found[:, :1]) / 1e-6 == pytest.approx(wanted, abs=0.011)  # aileron's side force
+
+
 def test_air_density_matches_the_standard_table():
-    assert airframe.air_density(5000.0) == pytest.approx(0.7361, abs=1e-3)
+    assert air_density(5000.0) == pytest.approx(0.7361, abs=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import citation_sim
-from flight_rl.control.interface import COMMAND_HIGH, COMMAND_LOW, Reference
+from flight_rl.control.interface import Reference
 from flight_rl.control.registry import build_controller, load_controller, weights_path
 from flight_rl.control.weights import load_weights
 from flight_rl.errors import InputError
@@ -24,11 +24,14 @@ def pilot():
     return load_controller("phihp")
 
 
-@pytest.mark.parametrize(("scenario", "limit"), [("nominal", 0.5), ("elevator_70", 1.0), ("aileron_90", 1.0)])
-def test_the_shipped_weights_meet_their_targets(pilot, scenario, limit):
+@pytest.mark.parametrize(
+    ("scenario", "documented"),
+    [("nominal", 0.21), ("elevator_70", 0.20), ("aileron_90", 0.20), ("elevator_inverted", 0.21)],
+)
+def test_the_shipped_weights_score_as_documented(pilot, scenario, documented):
     result = fly(scenario, pilot)
     assert result.outcome == "completed"
-    assert result.nmae_percent <= limit
+    assert result.nmae_percent == pytest.approx(documented, rel=0.15)
 
 
 def test_the_shipped_weights_took_under_a_minute_of_safe_flight():
@@ -104,9 +107,10 @@ def test_status_has_the_plants_control_power_and_revert_forgets_a_fault(pilot):
 )
 def test_commands_are_finite_and_within_limits_whatever_is_measured(pilot, readings, wanted):
     pilot.reset()
+    airframe = pilot.attitude_loop.airframe
     for reading in readings * 2:
         command = pilot.step(reading, Reference(wanted, wanted))
-        assert ((command >= COMMAND_LOW) & (command <= COMMAND_HIGH)).all()
+        assert ((command >= airframe.command_low) & (command <= airframe.command_high)).all()
     assert np.isfinite(pilot.attitude_loop.status().effectiveness).all()
 
 

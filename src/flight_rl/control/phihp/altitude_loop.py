@@ -7,11 +7,10 @@ import math
 
 import numpy as np
 
-from flight_rl.airframe import Airframe, default_airframe
+from flight_rl.airframe import Airframe
 from flight_rl.control import interface
 from flight_rl.control.interface import DT, AltitudeLoop, Reference, Vector
 from flight_rl.control.phihp import altitude_prior as rows
-from flight_rl.control.phihp.altitude_prior import AltitudePrior
 from flight_rl.control.phihp.model import Model
 from flight_rl.control.phihp.networks import Agent
 from flight_rl.control.phihp.planner import Planner, PlannerSettings
@@ -24,7 +23,6 @@ LARGEST_CLIMB = 30.0  # m/s
 FARTHEST = 1000.0  # m
 
 _NO_ACTION = np.zeros((1, 1))
-_INSTANT = AltitudePrior(0.0)
 
 
 def write_measured(state: Vector, reading: Vector) -> None:
@@ -40,15 +38,16 @@ class PlanningAltitudeLoop(AltitudeLoop):
     def __init__(
         self, model: Model, agent: Agent, settings: PlannerSettings, airframe: Airframe | None = None
     ) -> None:
-        self.airframe = airframe or default_airframe()
+        super().__init__(airframe)
         self._model, self._agent, self._settings = model, agent, settings
+        self._instant = model.prior.with_step(0.0)
         self._period = round(model.prior.dt / DT)
         self.reset()
 
     def reset(self) -> None:
         """Start from the trained model and the planner's first random numbers."""
         super().reset()
-        self._screen = Screen()
+        self._screen = Screen(self.airframe)
         self._planner = Planner(self._model, self._agent, self._settings, np.random.default_rng(0))
         self._state = np.zeros(rows.ROWS)
         self._trend = Trend()
@@ -69,7 +68,7 @@ class PlanningAltitudeLoop(AltitudeLoop):
             wanted_climb = min(max(self._trend.derivatives()[1], -LARGEST_CLIMB), LARGEST_CLIMB)
             error = min(max(reference.altitude - self._altitude, -FARTHEST), FARTHEST)
             state[rows.ERROR], state[rows.WANTED_CLIMB] = error, wanted_climb
-            action = self._planner.act(_INSTANT.advance(state[:, None], _NO_ACTION, acceleration))
+            action = self._planner.act(self._instant.advance(state[:, None], _NO_ACTION, acceleration))
             self._wanted_rate = rows.FULL_ACTION * action.item() / state.item(rows.AIRSPEED)
         self._steps += 1
         state[rows.PITCH_RATE] += DT / rows.PITCH_LAG * (self._wanted_rate - state[rows.PITCH_RATE])

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from flight_rl.control.phihp.airframe import CRUISE_PRESSURE, DERIVATIVES, GRAVITY, MASS, WING_AREA
+from flight_rl.control.interface import GRAVITY
 from flight_rl.control.phihp.prior import Array, Prior
+from flight_rl.control.phihp.textbook import Textbook
 
 # Rows of the state. ERROR is reference minus altitude; OFFSET is added to the derivative of CLIMB, and is
 # estimated in flight; CLIMB_CHANGE is that derivative.
@@ -27,6 +28,8 @@ TOLERANCE = 1.0  # m
 LARGEST_ERROR = 7.0  # m; so a far altitude is approached at up to 7 m/s
 EFFORT_WEIGHT = 0.6
 
+_USUAL_BANDWIDTH, _BANDWIDTH_SCALE = 1.428, 1.098  # rad/s at which the flight path follows the pitch
+
 
 class AltitudePrior(Prior):
     """With s = (clipped error + LEAD_TIME x its rate) / TOLERANCE, a step's reward is
@@ -38,15 +41,16 @@ class AltitudePrior(Prior):
     driven = (CLIMB,)
     mirror = ((-1, -1, -1, -1, 1), (-1,))
 
-    def __init__(self, dt: float = 0.1) -> None:
-        self.dt = dt
-        self.parameters = {name: DERIVATIVES[name] for name in ("cz_0", "cz_alpha")}
+    def __init__(self, textbook: Textbook, dt: float = 0.1) -> None:
+        self.textbook, self.dt = textbook, dt
+        self.parameters = textbook.derivatives.model_dump(include={"cz_0", "cz_alpha"})
+        self._area_per_mass = textbook.wing_area / textbook.mass
 
     def accelerations(self, state: Array, action: Array, parameters: Sequence[float]) -> Array:
         """The vertical part of the lift, less gravity."""
         cz_0, cz_alpha = parameters
         upright_cz = cz_0 * state[BANK_COSINE] + cz_alpha * _incidence(state)
-        acceleration: Array = -WING_AREA / MASS * state[PRESSURE] * upright_cz - GRAVITY
+        acceleration: Array = -self._area_per_mass * state[PRESSURE] * upright_cz - GRAVITY
         return acceleration[None]
 
     def advance(self, state: Array, action: Array, accelerations: Array) -> Array:
@@ -68,7 +72,10 @@ class AltitudePrior(Prior):
     def observe(self, state: Array) -> Array:
         """The error and its derivatives, compressed by asinh, and how quickly the path follows the pitch."""
         pull = state[PITCH_RATE] * state[AIRSPEED] / 2
-        agility = state[PRESSURE] / state[AIRSPEED] * (100 / CRUISE_PRESSURE) - 1.3
+        path_bandwidth = (
+            -self._area_per_mass * self.parameters["cz_alpha"] * state[PRESSURE] / state[AIRSPEED]
+        )
+        agility = (path_bandwidth - _USUAL_BANDWIDTH) / _BANDWIDTH_SCALE
         features: Array = np.arcsinh([*_errors(state), state[CLIMB_CHANGE], pull, agility])
         return features
 
@@ -84,6 +91,6 @@ def _incidence(state: Array) -> Array:
 
 
 def _errors(state: Array) -> tuple[Array, Array]:
-    """s, and the part of it that the rate makes."""
+    """The scaled error s of the class's reward, and its rate term alone."""
     lead = LEAD_TIME / TOLERANCE * (state[WANTED_CLIMB] - state[CLIMB])
     return np.minimum(np.maximum(state[ERROR], -LARGEST_ERROR), LARGEST_ERROR) / TOLERANCE + lead, lead

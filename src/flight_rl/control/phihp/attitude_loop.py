@@ -4,13 +4,12 @@ import math
 
 import numpy as np
 
-from flight_rl.airframe import Airframe, default_airframe
+from flight_rl.airframe import Airframe
 from flight_rl.control import interface
 from flight_rl.control.interface import DT, AttitudeLoop, LearnerStatus, Reference, Vector
 from flight_rl.control.phihp import adaptation
 from flight_rl.control.phihp import attitude_prior as rows
 from flight_rl.control.phihp.adaptation import Adaptation
-from flight_rl.control.phihp.attitude_prior import AttitudePrior
 from flight_rl.control.phihp.model import Model
 from flight_rl.control.phihp.networks import Agent
 from flight_rl.control.phihp.planner import Planner, PlannerSettings
@@ -24,8 +23,8 @@ WEAKENING = 0.9
 """A surface is taken to lose no more than this factor a plan. Otherwise an estimate that crosses zero, on its
 way to an inversion, would throw the surface the wrong way."""
 
-STALL_ALPHA = math.radians(10.0)
-"""Beyond this nothing is learned: the stall's nose-down break would pass for an inverted elevator."""
+STALL_MARGIN = math.radians(1.0)
+"""This near the stall nothing is learned: the stall's nose-down break would pass for an inverted elevator."""
 
 _MEASURED = np.array(
     [interface.P, interface.Q, interface.R, interface.ALPHA, interface.BETA, interface.ROLL, interface.PITCH]
@@ -37,7 +36,6 @@ _NUDGE = 0.01  # rad, or rad/s
 _NUDGES = _NUDGE * np.eye(rows.ROWS, 4, 1 - rows.DEFLECTION)
 _NUDGES[:, 0] = 0.0
 _NO_ACTIONS = np.zeros((3, 4))
-_INSTANT, _ONE_STEP = AttitudePrior(0.0), AttitudePrior(DT)
 
 
 class PlanningAttitudeLoop(AttitudeLoop):
@@ -55,8 +53,9 @@ class PlanningAttitudeLoop(AttitudeLoop):
         seed: int = 0,
         airframe: Airframe | None = None,
     ) -> None:
-        self.airframe = airframe or default_airframe()
+        super().__init__(airframe)
         self._model, self._agent, self._settings, self._seed = model, agent, settings, seed
+        self._instant, self._one_step = model.prior.with_step(0.0), model.prior.with_step(DT)
         self._period = round(model.prior.dt / DT)
         self.reset()
 
@@ -65,7 +64,7 @@ class PlanningAttitudeLoop(AttitudeLoop):
         super().reset()
         self.learning = self._agent is not None
         self.state = np.zeros(rows.ROWS)
-        self._screen = Screen()
+        self._screen = Screen(self.airframe)
         self._planner = Planner(self._model, self._agent, self._settings, np.random.default_rng(self._seed))
         self._adaptation = Adaptation()
         self._trends = Trend(), Trend(), Trend()
@@ -91,7 +90,7 @@ class PlanningAttitudeLoop(AttitudeLoop):
         state[: rows.MOVING] = reading[_MEASURED]
         state[rows.SLOW_YAW] += DT / rows.WASHOUT_TIME * (state[rows.R] - state[rows.SLOW_YAW])
         state[rows.AIRSPEED], state[rows.PRESSURE] = reading[interface.AIRSPEED], dynamic_pressure(reading)
-        learning = self.learning and state.item(rows.ALPHA) < STALL_ALPHA
+        learning = self.learning and state.item(rows.ALPHA) < self.airframe.stall_alpha - STALL_MARGIN
         state[: rows.DRIVEN] = self._adaptation.correct(state[: rows.DRIVEN], self._sensitivity, learning)
         state[rows.OFFSET : rows.OFFSET + rows.DRIVEN] = estimates[:, adaptation.OFFSET]
         state[_DEFLECTIONS] = self._adaptation.effectiveness * self._last_command
@@ -112,7 +111,7 @@ class PlanningAttitudeLoop(AttitudeLoop):
         earlier = state.copy()
         earlier[_DEFLECTIONS, 0] = effectiveness * self._command_at_plan
         accelerations = self._model.accelerations(earlier, self._action)
-        state = _INSTANT.advance(state, self._action, accelerations)
+        state = self._instant.advance(state, self._action, accelerations)
         self._action = self._planner.act(state).astype(np.float64)
         planned = self._model.prior.advance(state, self._action, accelerations) - state
         self._move = planned[_DEFLECTIONS, 0] / gain / self._period
@@ -132,8 +131,8 @@ class PlanningAttitudeLoop(AttitudeLoop):
         states[nudged_rows, range(len(nudged_rows))] += _NUDGE
         actions = np.zeros((3, states.shape[1]))
         accelerations = self._model.accelerations(states, actions)
-        following = _ONE_STEP.advance(
-            _INSTANT.advance(states, actions, accelerations), actions, accelerations
+        following = self._one_step.advance(
+            self._instant.advance(states, actions, accelerations), actions, accelerations
         )
         slopes = (following[_STATUS_ROWS, :-1] - following[_STATUS_ROWS, -1:]) / _NUDGE
         effectiveness = self._adaptation.effectiveness

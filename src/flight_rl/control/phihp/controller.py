@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from flight_rl.airframe import Airframe
+from flight_rl.airframe import Airframe, default_airframe
 from flight_rl.control.interface import STATES, Controller, Reference
 from flight_rl.control.phihp import altitude_prior, attitude_prior
 from flight_rl.control.phihp.altitude_loop import PlanningAltitudeLoop
@@ -14,6 +14,7 @@ from flight_rl.control.phihp.model import Model
 from flight_rl.control.phihp.networks import Agent, Network
 from flight_rl.control.phihp.planner import PlannerSettings
 from flight_rl.control.phihp.prior import Prior
+from flight_rl.control.phihp.textbook import Textbook, default_textbook, textbook_of
 from flight_rl.control.weights import Arrays, Weights, grouped, take
 from flight_rl.files import Settings, validate
 
@@ -37,11 +38,16 @@ class _StoredLoop(Settings):
 class _Stored(Settings):
     altitude: _StoredLoop
     attitude: _StoredLoop
+    textbook: Textbook = Field(default_factory=default_textbook)
 
 
-def pack(altitude: TrainedLoop, attitude: TrainedLoop, provenance: dict[str, Any]) -> Weights:
-    """The weights of two trained loops."""
-    settings: dict[str, Any] = {}
+def pack(
+    altitude: TrainedLoop, attitude: TrainedLoop, textbook: Textbook, provenance: dict[str, Any]
+) -> Weights:
+    """The weights of two loops that were trained from this textbook."""
+    settings: dict[str, Any] = (
+        {} if textbook == default_textbook() else {"textbook": textbook.model_dump(mode="json")}
+    )
     groups: dict[str, Arrays] = {}
     for name, (model, agent, planner) in (("altitude", altitude), ("attitude", attitude)):
         physics = model.parameters is not None
@@ -59,13 +65,19 @@ def pack(altitude: TrainedLoop, attitude: TrainedLoop, provenance: dict[str, Any
 def build_loops(
     weights: Weights, airframe: Airframe | None = None
 ) -> tuple[PlanningAltitudeLoop, PlanningAttitudeLoop]:
-    """The loops that `pack` stored, with their kernels compiled, so that a flight's first step is on time."""
-    stored = validate(weights.settings, _Stored, "settings")
-    altitude = _unpack(
-        weights, "altitude", stored.altitude, altitude_prior.AltitudePrior(), altitude_prior.ROWS
-    )
-    attitude = _unpack(
-        weights, "attitude", stored.attitude, attitude_prior.AttitudePrior(), attitude_prior.ROWS
+    """The loops that `pack` stored, with their kernels compiled, so that a flight's first step is on time.
+
+    On another aircraft than they were trained on, the policies stay and the models come from its airframe.
+    """
+    stored, airframe = validate(weights.settings, _Stored, "settings"), airframe or default_airframe()
+    as_trained = airframe.name == stored.textbook.aircraft
+    textbook = stored.textbook if as_trained else textbook_of(airframe).acting_like(stored.textbook)
+    altitude, attitude = (
+        _unpack(weights, name, getattr(stored, name), prior, rows, as_trained)
+        for name, prior, rows in (
+            ("altitude", altitude_prior.AltitudePrior(textbook), altitude_prior.ROWS),
+            ("attitude", attitude_prior.AttitudePrior(textbook), attitude_prior.ROWS),
+        )
     )
     loops = PlanningAltitudeLoop(*altitude, airframe), PlanningAttitudeLoop(*attitude, airframe=airframe)
     rehearsal = Controller(KIND, *loops)
@@ -74,7 +86,9 @@ def build_loops(
     return loops
 
 
-def _unpack(weights: Weights, name: str, stored: _StoredLoop, prior: Prior, rows: int) -> TrainedLoop:
+def _unpack(
+    weights: Weights, name: str, stored: _StoredLoop, prior: Prior, rows: int, as_trained: bool
+) -> TrainedLoop:
     state, action = np.ones((rows, 1), np.float32), np.zeros((prior.action_size, 1), np.float32)
     observations, inputs = len(prior.observe(state)), len(prior.residual_inputs(state, action))
     arrays = weights.arrays
@@ -83,6 +97,8 @@ def _unpack(weights: Weights, name: str, stored: _StoredLoop, prior: Prior, rows
     actor = _network(arrays, f"{name}.actor", observations, len(action))
     critics = tuple(_network(arrays, f"{name}.critic{n}", observations + len(action), 1) for n in (1, 2))
     model = Model(prior, None if parameters is None else tuple(parameters.tolist()), residual)
+    if not as_trained:
+        model = Model(prior, tuple(prior.parameters.values()))
     return TrainedLoop(model, Agent(actor, critics, stored.value_scale), stored.planner)
 
 

@@ -1,5 +1,6 @@
 """What PhIHP is told about a plant before it has seen any data."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -51,6 +52,12 @@ class Prior(ABC):
     def residual_inputs(self, state: Array, action: Array) -> Array:
         """What the residual network sees, each row of order one."""
         return np.concatenate([self.observe(state), action])
+
+    def with_step(self, dt: float) -> "Prior":
+        """The same prior with a step of `dt` seconds."""
+        other = copy.copy(self)
+        other.dt = dt
+        return other
 
     def ended(self, state: Array) -> NDArray[np.bool_] | None:
         """Which rollouts end in this state, or None for a task that only times out."""

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from flight_rl.airframe import Airframe
 from flight_rl.control.interface import AIRSPEED, ALTITUDE, DT, Vector
-from flight_rl.control.phihp.airframe import air_density
+from flight_rl.control.phihp.textbook import air_density
 
 _HIGHEST = np.array([3.0, 2.0, 2.0, 250.0, 0.5, 0.5, 1.5, 1.2, np.inf, 15_000.0, np.inf, np.inf])
 _LOWEST = -_HIGHEST
@@ -14,13 +15,15 @@ _LARGEST_STEPS = np.array([0.3, 0.2, 0.1, 5.0, 0.05, 0.05, 0.05, 0.05, np.inf, 3
 class Screen:
     """Keeps readings plausible: within where the models stay finite, and free of spikes."""
 
-    def __init__(self) -> None:
+    def __init__(self, airframe: Airframe) -> None:
+        self._lowest, self._highest = _LOWEST.copy(), _HIGHEST.copy()
+        self._lowest[AIRSPEED], self._highest[AIRSPEED] = 0.44 * airframe.airspeed, 2.8 * airframe.airspeed
         self._last_seen: Vector | None = None
         self._last_passed = np.zeros(len(_HIGHEST))
 
     def __call__(self, reading: Vector) -> Vector:
         """The reading, clipped. A value that no aircraft could reach in one step waits to be repeated."""
-        reading = np.minimum(np.maximum(reading, _LOWEST), _HIGHEST)
+        reading = np.minimum(np.maximum(reading, self._lowest), self._highest)
         passed: Vector = reading
         if self._last_seen is not None:
             passed = np.where(np.abs(reading - self._last_seen) > _LARGEST_STEPS, self._last_passed, reading)

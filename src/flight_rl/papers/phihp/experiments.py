@@ -12,7 +12,7 @@ from flight_rl.control.weights import Arrays, Weights, grouped
 from flight_rl.flight.loop import Flight
 from flight_rl.flight.references import Climb, Manoeuvre, Turn
 from flight_rl.flight.scenario import Scenario, load_scenario
-from flight_rl.learning.phihp.citation import train_citation
+from flight_rl.learning.phihp.aircraft import train_loops
 from flight_rl.learning.phihp.classic import TASKS
 from flight_rl.learning.phihp.method import evaluate, learn
 from flight_rl.learning.presets import load_preset
@@ -55,8 +55,8 @@ def run_citation(run: CitationRun) -> CitationResult:
     else:
         settings = phihp_settings(run.method == paper.PHIHP, run.quick)
         real_steps = round(run.fraction * settings.real_steps)
-        trained = train_citation(settings.model_copy(update={"real_steps": real_steps}), run.seed)
-        weights, lost = pack(trained.altitude, trained.attitude, {}), trained.lost_flights
+        trained = train_loops(settings.model_copy(update={"real_steps": real_steps}), run.seed)
+        weights, lost = pack(trained.altitude, trained.attitude, trained.textbook, {}), trained.lost_flights
     controller = build_controller(run.method, weights, frozen=True)
     scores = {paper.NOMINAL: _fly(load_scenario(paper.NOMINAL), controller, run)}
     if run.method == paper.PHIHP and run.fraction == 1.0:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from flight_rl.files import CONFIG, locate, read_yaml, validate
 from flight_rl.flight.scenario import load_scenario
-from flight_rl.learning.phihp.citation import CitationSettings
+from flight_rl.learning.phihp.aircraft import PhihpPreset
 from flight_rl.learning.phihp.classic import TASKS
 from flight_rl.learning.phihp.method import MethodSettings
 from flight_rl.learning.presets import overlay, read_preset
@@ -82,7 +82,7 @@ def task_settings(task: str, variant: str = paper.PHIHP, quick: bool = False) ->
     return validate(overlay(varied, {"td3": {"updates": 10}} if quick else {}, path), MethodSettings, path)
 
 
-def phihp_settings(physics: bool = True, quick: bool = False) -> CitationSettings:
+def phihp_settings(physics: bool = True, quick: bool = False) -> PhihpPreset:
     """The `phihp` preset, with or without the priors' physics.
 
     The networks do not see airspeed, so without physics all flights start where `nominal` does.
@@ -94,4 +94,4 @@ def phihp_settings(physics: bool = True, quick: bool = False) -> CitationSetting
         changes["conditions"] = [
             load_scenario(paper.NOMINAL).model_dump(include={"altitude_m", "airspeed_mps"})
         ]
-    return validate(overlay(read_preset(path), changes, path), CitationSettings, path)
+    return validate(overlay(read_preset(path), changes, path), PhihpPreset, path)

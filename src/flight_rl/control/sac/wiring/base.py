@@ -51,6 +51,7 @@ class Wiring(ABC):
     observation_size: ClassVar[int]
     action_size: ClassVar[int] = 1
     family: ClassVar[str] = "paper"  # the built-in wiring whose episodes and other loop go with this one
+    estimated: ClassVar[bool] = False  # whether it observes the estimator's present state, not the readings
     memory_type: ClassVar[np.dtype[Any]] = np.dtype(float)
 
     def __init__(self, count: int = 1, airframe: Airframe | None = None) -> None:

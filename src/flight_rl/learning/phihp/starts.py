@@ -1,4 +1,4 @@
-"""Where the Citation's imagined episodes start: all over the envelope, with errors small and large.
+"""Where an aircraft's imagined episodes start: all over the envelope, with errors small and large.
 
 Each start draws the accelerations that it should have, and the model's offsets make up the difference. So
 the policy meets every trim, and every damage that acts like one.
@@ -6,14 +6,21 @@ the policy meets every trim, and every damage that acts like one.
 
 import numpy as np
 
+from flight_rl.control.interface import GRAVITY
 from flight_rl.control.phihp import altitude_prior as outer
 from flight_rl.control.phihp import attitude_prior as inner
-from flight_rl.control.phihp.airframe import GRAVITY
 from flight_rl.control.phihp.model import Model
 from flight_rl.control.phihp.prior import Array
+from flight_rl.control.phihp.textbook import Textbook
+
+_STALL_MARGIN = 0.052  # rad
+_SLOWEST, _FASTEST = 0.7, 1.55  # times the typical airspeed
+_DENSITIES = (0.775, 1.525)  # times the typical one
 
 
-def draw_attitude_starts(model: Model, count: int, generator: np.random.Generator) -> Array:
+def draw_attitude_starts(
+    model: Model, textbook: Textbook, count: int, generator: np.random.Generator
+) -> Array:
     """States of the attitude prior around a coordinated turn."""
     state = np.zeros((inner.ROWS, count))
     size = _sizes(generator, (3, count))
@@ -23,12 +30,12 @@ def draw_attitude_starts(model: Model, count: int, generator: np.random.Generato
         angles: Array = np.radians(degrees)[:, None] * size * generator.normal(size=size.shape)
         return angles
 
-    speed, state[inner.PRESSURE] = _conditions(generator, count)
+    speed, state[inner.PRESSURE] = _conditions(textbook, generator, count)
     roll = generator.uniform(-0.9, 0.9, count)
     state[inner.AIRSPEED], state[inner.ROLL] = speed, roll
     state[inner.PITCH], state[inner.ALPHA] = (
         generator.normal(0.03, 0.1, count),
-        generator.uniform(0, 0.14, count),
+        generator.uniform(0, textbook.stall_alpha - _STALL_MARGIN, count),
     )
     state[inner.BETA] = generator.normal(0.0, 0.02, count)
     state[inner.WANTED : inner.WANTED + 3] = state[list(inner.TRACKED)] + scatter(2.0, 8.0, 1.5)
@@ -46,14 +53,16 @@ def draw_attitude_starts(model: Model, count: int, generator: np.random.Generato
     action = np.zeros((3, count))
     predicted = model.accelerations(state, action)
     state[inner.OFFSET : inner.OFFSET + inner.DRIVEN] = accelerations - predicted
-    return inner.AttitudePrior(0.0).advance(state, action, predicted)
+    return model.prior.with_step(0.0).advance(state, action, predicted)
 
 
-def draw_altitude_starts(model: Model, count: int, generator: np.random.Generator) -> Array:
+def draw_altitude_starts(
+    model: Model, textbook: Textbook, count: int, generator: np.random.Generator
+) -> Array:
     """States of the altitude prior around a steady climb or descent."""
     state = np.zeros((outer.ROWS, count))
     error, climb, pull, acceleration = _sizes(generator, (1, count)) * generator.normal(size=(4, count))
-    speed, state[outer.PRESSURE] = _conditions(generator, count)
+    speed, state[outer.PRESSURE] = _conditions(textbook, generator, count)
     state[outer.AIRSPEED], state[outer.BANK_COSINE] = speed, generator.uniform(0.65, 1.0, count)
     state[outer.ERROR], state[outer.WANTED_CLIMB] = (
         30.0 * error * generator.random(count),
@@ -67,10 +76,11 @@ def draw_altitude_starts(model: Model, count: int, generator: np.random.Generato
     return state
 
 
-def _conditions(generator: np.random.Generator, count: int) -> tuple[Array, Array]:
-    """Airspeeds of 70 to 155 m/s, and their dynamic pressures from sea level to 6,500 m."""
-    speed = 70.0 * (155 / 70) ** generator.random(count)
-    return speed, 0.5 * generator.uniform(0.62, 1.22, count) * speed**2
+def _conditions(textbook: Textbook, generator: np.random.Generator, count: int) -> tuple[Array, Array]:
+    """Airspeeds and their dynamic pressures."""
+    ratio = _SLOWEST * (_FASTEST / _SLOWEST) ** generator.random(count)
+    pressure = textbook.typical_pressure * generator.uniform(*_DENSITIES, count) * ratio**2
+    return textbook.typical_airspeed * ratio, pressure
 
 
 def _sizes(generator: np.random.Generator, shape: tuple[int, int]) -> Array:

@@ -1,4 +1,4 @@
-"""PhIHP on the Citation: a few short flights by CEM, two fitted models, and a policy for each loop."""
+"""PhIHP on an aircraft: a few short flights by CEM, two fitted models, and a policy for each loop."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,14 +17,15 @@ from flight_rl.control.phihp.attitude_prior import AttitudePrior
 from flight_rl.control.phihp.controller import TrainedLoop
 from flight_rl.control.phihp.planner import PlannerSettings
 from flight_rl.control.phihp.prior import Prior
+from flight_rl.control.phihp.textbook import Textbook, default_textbook
 from flight_rl.files import Settings
 from flight_rl.flight.injector import FaultInjector
 from flight_rl.flight.references import Manoeuvre, Sine
 from flight_rl.flight.scenario import Scenario
 from flight_rl.flight.simulator import Simulator
-from flight_rl.learning.phihp.citation_starts import draw_altitude_starts, draw_attitude_starts
 from flight_rl.learning.phihp.fitting import FitSettings, ModelFit, Transitions
 from flight_rl.learning.phihp.imagination import train_agent
+from flight_rl.learning.phihp.starts import draw_altitude_starts, draw_attitude_starts
 from flight_rl.learning.phihp.td3 import Td3Settings
 
 FIRST_FLIGHT_STEPS, LONGEST_FLIGHT_STEPS = 250, 1000
@@ -46,7 +47,7 @@ class Condition(Settings):
     airspeed_mps: float = Field(ge=70.0, le=180.0)
 
 
-class CitationSettings(Settings):
+class PhihpPreset(Settings):
     """A preset of `flight-rl train` whose method is PhIHP.
 
     Attributes:
@@ -66,24 +67,26 @@ class CitationSettings(Settings):
 
 
 @dataclass(frozen=True)
-class TrainedCitation:
+class TrainedLoops:
     """Both loops, the real steps that they took, and how many of the collecting flights lost control."""
 
     altitude: TrainedLoop
     attitude: TrainedLoop
+    textbook: Textbook
     real_steps: int
     lost_flights: int
 
 
-def train_citation(
-    settings: CitationSettings,
+def train_loops(
+    settings: PhihpPreset,
     seed: int,
     on_progress: Callable[[str, float], None] = lambda stage, part: None,
-) -> TrainedCitation:
+) -> TrainedLoops:
     """Learn both loops. `on_progress` is told each stage's name and the fraction of it that is done."""
     generator = np.random.default_rng(seed)
-    attitude_fit = _start_fit(AttitudePrior(), attitude_prior.ROWS, settings.attitude.fit, generator)
-    altitude_fit = _start_fit(AltitudePrior(), altitude_prior.ROWS, settings.altitude.fit, generator)
+    textbook = default_textbook()
+    attitude_fit = _start_fit(AttitudePrior(textbook), attitude_prior.ROWS, settings.attitude.fit, generator)
+    altitude_fit = _start_fit(AltitudePrior(textbook), altitude_prior.ROWS, settings.altitude.fit, generator)
     attitude_data: list[Transitions] = []
     altitude_data: list[Transitions] = []
     flown = lost = 0
@@ -95,8 +98,8 @@ def train_citation(
         flown, lost = flown + len(readings), lost + (not completed)
         attitude_data.append(_transitions(states, actions=3))
         altitude_data.append(_transitions(_altitude_states(readings), actions=1))
-        attitude_fit.fit(_joined(attitude_data), AttitudePrior(DT))
-        altitude_fit.fit(_joined(altitude_data), AltitudePrior(DT))
+        attitude_fit.fit(_joined(attitude_data), AttitudePrior(textbook, DT))
+        altitude_fit.fit(_joined(altitude_data), AltitudePrior(textbook, DT))
         on_progress("flying and fitting", flown / settings.real_steps)
 
     loops = []
@@ -105,9 +108,9 @@ def train_citation(
         ("attitude", settings.attitude, attitude_fit.model(), draw_attitude_starts),
     ):
         progress = partial(on_progress, f"imagining {name}")
-        agent, _ = train_agent(model, partial(draw_starts, model), loop.td3, generator, progress)
+        agent, _ = train_agent(model, partial(draw_starts, model, textbook), loop.td3, generator, progress)
         loops.append(TrainedLoop(model, agent, loop.planner))
-    return TrainedCitation(loops[0], loops[1], flown, lost)
+    return TrainedLoops(loops[0], loops[1], textbook, flown, lost)
 
 
 def _start_fit(prior: Prior, rows: int, settings: FitSettings, generator: np.random.Generator) -> ModelFit:
