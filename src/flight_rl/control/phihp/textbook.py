@@ -1,4 +1,4 @@
-"""What the priors are told of an aircraft before any flight: a textbook's data, or the like from an airframe."""
+"""What the priors are told of an aircraft: a textbook's data, or their equivalent from an airframe."""
 
 import math
 from functools import cache
@@ -11,7 +11,7 @@ from flight_rl.files import CONFIG, Settings, read_yaml, validate
 
 
 class Derivatives(Settings):
-    """Per radian, and per q c / V, p b / 2V and r b / 2V. The rigid body's kernel reads them in this order."""
+    """Per radian, and per q c / V, p b / 2V and r b / 2V. The prior reads them in this order."""
 
     cz_0: float
     cz_alpha: float
@@ -64,7 +64,7 @@ class Textbook(Settings):
         )
 
     def acting_like(self, other: "Textbook") -> "Textbook":
-        """With the surfaces slowed where a full action would do more than in `other`, as its policy expects."""
+        """With each surface slowed until a full action does no more than it does in `other`."""
         rates = zip(
             self.surface_rates, self.control_power(), other.surface_rates, other.control_power(), strict=True
         )
