@@ -1,6 +1,7 @@
 """What can be added to a flight: servos, wind and damage."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citation_sim import _core, checks
@@ -71,16 +72,20 @@ class Wind:
 
 @dataclass(frozen=True)
 class Damage:
-    """Centre of gravity moved aft (m), share of the horizontal tail lost (0 to 1) and icing (0 to 1)."""
+    """Centre of gravity moved aft (m); then, from 0 to 1, tail lost, icing and each engine's thrust lost."""
 
     cg_shift: float = 0.0
     tail_loss: float = 0.0
     icing: float = 0.0
+    left_engine: float = 0.0
+    right_engine: float = 0.0
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "cg_shift", checks.CG_SHIFT.one(self.cg_shift))
         object.__setattr__(self, "tail_loss", checks.TAIL_LOSS.one(self.tail_loss))
         object.__setattr__(self, "icing", checks.ICING.one(self.icing))
+        object.__setattr__(self, "left_engine", checks.LEFT_ENGINE.one(self.left_engine))
+        object.__setattr__(self, "right_engine", checks.RIGHT_ENGINE.one(self.right_engine))
 
 
 def core_servos(servos: Servos) -> _core.Servos:
@@ -96,10 +101,22 @@ def core_wind(wind: Wind) -> _core.Wind:
     return _core.Wind(wind.steady, wind.turbulence, gusts)
 
 
+def moving_servos(servos: Servos, held: Sequence[float]) -> _core.MovingServos:
+    """These servos for any aircraft, at rest at ``held``. ``move(command)`` gives the next deflections."""
+    return _core.MovingServos(core_servos(servos), held)
+
+
+def moving_air(wind: Wind, seed: int) -> _core.MovingAir:
+    """This wind for any aircraft. ``advance(airspeed, heading)`` gives the air's velocity a step later."""
+    return _core.MovingAir(core_wind(wind), seed)
+
+
 def core_damage(damage: Damage) -> _core.Damage:
     """Convert for the C++ plant."""
     _require(damage, Damage, "damage")
-    return _core.Damage(damage.cg_shift, damage.tail_loss, damage.icing)
+    return _core.Damage(
+        damage.cg_shift, damage.tail_loss, damage.icing, (damage.left_engine, damage.right_engine)
+    )
 
 
 def _require(value: object, kind: type, name: str) -> None:

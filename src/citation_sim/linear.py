@@ -22,7 +22,7 @@ _COMMON_MODES = {
     "washout": ("washout",),
 }
 _AUTO_THROTTLE_MODES = {**_COMMON_MODES, "speed loop": ("V", "spool"), "flight path": ("theta",)}
-_FIXED_THROTTLE_MODES = {**_COMMON_MODES, "phugoid": ("V", "theta"), "engine": ("spool",)}
+_FIXED_THROTTLE_MODES = {**_COMMON_MODES, "phugoid": ("V", "theta"), "engine": ("spool", "spool split")}
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,13 @@ class Mode:
 class LinearModel:
     """dx/dt = A x + B u for deviations from a trim, without servos or the one step of delay.
 
-    x is ordered as ``states`` and u is elevator, aileron and rudder.
+    x is ordered as ``states`` and u is elevator, aileron and rudder, then any throttles.
     """
 
     A: Floats
     B: Floats
     auto_throttle: bool
-    states: tuple[str, ...] = _STATES
+    states: tuple[str, ...] = _STATES[:-1]
 
     def modes(self) -> list[Mode]:
         """Return the modes, fastest first, each named after the states that take most part in it.
@@ -74,20 +74,31 @@ class LinearModel:
         return sorted(modes, key=lambda mode: -mode.frequency)
 
 
-def linearise(about: Trim, *, yaw_damper: bool = True, auto_throttle: bool = True) -> LinearModel:
-    """Linearise by central differences. Switch both loops off to see the bare airframe."""
+def linearise(
+    about: Trim, *, yaw_damper: bool = True, auto_throttle: bool = True, throttles: bool = False
+) -> LinearModel:
+    """Linearise by central differences. Switch both loops off to see the bare airframe.
+
+    With ``throttles``, the left and the right one are inputs in the auto-throttle's place, and the last
+    state is half the difference between the spool speeds.
+    """
     if not isinstance(about, Trim):
         raise InputError(f"linearise needs what trim() returns, not {about!r:.80}")
     rates, state = about.coefficients.model.rates, about.full_state
-    A = _jacobian(lambda x: rates(x, about.inputs(about.command)), state)
-    B = _jacobian(lambda u: rates(state, about.inputs(u)), about.command)
+    auto_throttle = auto_throttle and about.throttles[0] == about.throttles[1]
+    levers = about.throttles if throttles else None
+    A = _jacobian(lambda x: rates(x, about.inputs(about.command, levers)), state)
+    B = _jacobian(lambda u: rates(state, about.inputs(u, levers)), about.command)
     index = _STATES.index
     if not yaw_damper:
         A[:, index("r")] -= _core.YAW_DAMPER_GAIN * B[:, 2]
         A[:, index("washout")] = np.where(np.array(_STATES) == "washout", A[:, index("washout")], 0.0)
+    if throttles:
+        per_throttle = _jacobian(lambda t: rates(state, about.inputs(about.command, t)), about.throttles)
+        return LinearModel(A, np.hstack((B, per_throttle)), False, _STATES)
     if not auto_throttle:
         A[index("spool"), index("V")] = 0.0
-    return LinearModel(A, B, auto_throttle)
+    return LinearModel(A[:-1, :-1], B[:-1], bool(auto_throttle))
 
 
 def _jacobian(function: Callable[[Floats], Floats], point: Floats) -> Floats:

@@ -33,17 +33,25 @@ class _Simulator:
         cg_shift: ArrayLike | None = None,
         tail_loss: ArrayLike | None = None,
         icing: ArrayLike | None = None,
+        left_engine: ArrayLike | None = None,
+        right_engine: ArrayLike | None = None,
     ) -> None:
         """Set levels of damage, with the same delay as a command. ``None`` keeps a level and 0 clears it.
 
-        ``cg_shift`` is in metres aft; ``tail_loss`` and ``icing`` run from 0 to 1. A batch takes one
-        number for all its aircraft or one for each.
+        ``cg_shift`` is in metres aft; ``tail_loss``, ``icing`` and the share of each engine's thrust that is
+        lost run from 0 to 1. A batch takes one number for all its aircraft or one for each.
         """
         self._fleet.damage(
             self._each(checks.CG_SHIFT, cg_shift),
             self._each(checks.TAIL_LOSS, tail_loss),
             self._each(checks.ICING, icing),
+            self._each(checks.LEFT_ENGINE, left_engine),
+            self._each(checks.RIGHT_ENGINE, right_engine),
         )
+
+    def hold_airspeed(self, airspeed: ArrayLike) -> None:
+        """Have the auto-throttle aim for this airspeed (m/s) until the next reset."""
+        self._fleet.hold_airspeed(checks.AIRSPEED.each(airspeed, self._count))
 
     def snapshot(self) -> Snapshot:
         """Save everything that the rest of the flight depends on."""
@@ -119,9 +127,16 @@ class Citation(_Simulator):
             raise InputError("trim must be what trim() returns for this aircraft's coefficients")
         return self.state
 
-    def step(self, command: ArrayLike) -> Floats:
-        """Fly 0.01 s and return the state. A command acts one step later, so it first shows in the next."""
-        return self._fleet.step_first(command)
+    def step(self, command: ArrayLike, throttle: ArrayLike | None = None) -> Floats:
+        """Fly 0.01 s and return the state. A command acts one step later, so it first shows in the next.
+
+        ``throttle`` is left and right, from 0 at idle to 1 at full thrust. ``None`` is the auto-throttle.
+        """
+        return self._fleet.step_first(command, throttle)
+
+    def motion(self) -> Floats:
+        """Return ``surfaces``, ``specific_force`` and ``velocity`` as one array."""
+        return self._fleet.first_motion()
 
     @property
     def state(self) -> Floats:
@@ -196,9 +211,12 @@ class CitationBatch(_Simulator):
         self._reset(mask, altitude, airspeed, servos, wind, seed)
         return self.state
 
-    def step(self, commands: ArrayLike, repeat: int = 1) -> Floats:
-        """Hold ``commands`` (n, 3) for ``repeat`` steps and return the states (n, 12). Releases the GIL."""
-        return self._fleet.step_all(commands, checks.whole_number(repeat, "repeat", 1, MAX_REPEAT))
+    def step(self, commands: ArrayLike, repeat: int = 1, throttle: ArrayLike | None = None) -> Floats:
+        """Hold ``commands`` (n, 3) and any ``throttle`` (n, 2) for ``repeat`` steps, and return the states.
+
+        Releases the GIL.
+        """
+        return self._fleet.step_all(commands, checks.whole_number(repeat, "repeat", 1, MAX_REPEAT), throttle)
 
     @property
     def state(self) -> Floats:

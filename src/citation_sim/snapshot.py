@@ -7,7 +7,7 @@ from citation_sim import _core
 from citation_sim.coefficients import Coefficients
 from citation_sim.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = _core.SNAPSHOT_VERSION
 
 
 @dataclass(frozen=True)
@@ -36,12 +36,12 @@ def restore_snapshot(
     """Load a snapshot into a fleet, or refuse it and change nothing."""
     if not isinstance(snapshot, Snapshot):
         raise InputError(f"snapshot must come from snapshot(), not be a {type(snapshot).__name__}")
-    if snapshot.version != FORMAT_VERSION:
-        raise InputError(f"the snapshot has version {snapshot.version}; this reads version {FORMAT_VERSION}")
+    if snapshot.version not in range(1, FORMAT_VERSION + 1):
+        raise InputError(f"the snapshot has version {snapshot.version}; this reads up to {FORMAT_VERSION}")
     if snapshot.coefficients_sha256 != coefficients.sha256:
         raise InputError("the snapshot was taken with other coefficients")
     if snapshot.aircraft != aircraft:
         raise InputError(f"the snapshot holds {snapshot.aircraft} aircraft, not {aircraft}")
     if snapshot.checksum != zlib.crc32(snapshot.data):
         raise InputError("the snapshot is damaged: its checksum does not match")
-    fleet.restore(snapshot.data)
+    fleet.restore(snapshot.data, snapshot.version)

@@ -148,7 +148,7 @@ def _snapshot_with(**changes):
         (lambda plant: plant.restore(CitationBatch(2).snapshot()), "holds 2 aircraft"),
         (lambda plant: plant.restore(_snapshot_with(data=b"")), "damaged"),
         (lambda plant: plant.restore(_snapshot_with(data=b"", checksum=0)), "cut short"),
-        (lambda plant: plant.restore(_snapshot_with(version=2)), "version 2"),
+        (lambda plant: plant.restore(_snapshot_with(version=3)), "version 3"),
         (lambda plant: plant.restore(_snapshot_with(coefficients_sha256="0")), "other coefficients"),
     ],
 )

@@ -34,7 +34,7 @@ inline Loads aerodynamic_coefficients(const Model& model, const Flow& flow, cons
   const double beta = soft_limit(flow.beta, -0.2, 0.2, 0.2);
   const double mach = mach_variable(flow.mach), thrust = flow.thrust;
   const auto [p, q, r] = flow.rates;
-  const auto [cg_shift, tail_loss, icing] = damage;
+  const double cg_shift = damage.cg_shift, tail_loss = damage.tail_loss, icing = damage.icing;
   const double elevator = (1.0 - tail_loss) * flow.deflection[kElevator];
   const double elevator_excess = (1.0 - tail_loss) * excess(flow.deflection[kElevator], 5.0 * kDegree);
   const double aileron = flow.deflection[kAileron], rudder = flow.deflection[kRudder];

@@ -30,6 +30,7 @@ struct Aircraft {
   State state{};
   Inputs inputs;          // what acted during the last step
   Vector next_command{};  // commands and damage act one step after they are given
+  Throttles next_throttles;
   Damage next_damage, ordered_damage;
   std::int64_t steps = 0;
   Conditions conditions;
@@ -39,7 +40,8 @@ struct Aircraft {
   bool grounded() const { return state[kAltitude] <= 0.0; }
 
   void reset(const Model& model) {
-    start(initial_state(model, conditions.altitude, conditions.airspeed), {{}, {}, conditions.airspeed, {}});
+    start(initial_state(model, conditions.altitude, conditions.airspeed),
+          {{}, {}, conditions.airspeed, {}, {}});
   }
 
   // Starts a flight from any state, as if `held` had been acting for ever.
@@ -48,25 +50,28 @@ struct Aircraft {
     inputs = held;
     inputs.wind = conditions.wind.steady;
     next_command = held.deflection;
+    next_throttles = held.throttles;
     next_damage = ordered_damage = held.damage;
     steps = 0;
     turbulence.seed(conditions.seed);
     delay_line.assign(conditions.servos.memory(), held.deflection);
   }
 
-  void step(const Model& model, const double* command) {
+  void step(const Model& model, const double* command, const Throttles& throttles = {}) {
     if (grounded()) return;
     if (conditions.servos.ideal()) {
       inputs.deflection = next_command;
     } else {
-      conditions.servos.move(inputs.deflection, next_command, delay_line);
+      conditions.servos.move(inputs.deflection, limit_travel(next_command), delay_line);
     }
     inputs.damage = next_damage;
+    inputs.throttles = next_throttles;
     integrate(model, state, inputs);
     ++steps;
     if (conditions.wind.varies()) feel_wind();
     state[kAltitude] = std::max(state[kAltitude], 0.0);
     std::copy_n(command, 3, next_command.begin());
+    next_throttles = throttles;
     next_damage = ordered_damage;
   }
 
@@ -92,12 +97,7 @@ struct Aircraft {
   // velocity through the air by the opposite amount.
   void feel_wind() {
     const Attitude attitude = attitude_of(state);
-    Vector wind = conditions.wind.at(static_cast<double>(steps) * kTimeStep);
-    if (const double sigma = conditions.wind.turbulence; sigma > 0.0) {
-      const Attitude heading = {{0.0, 1.0}, {0.0, 1.0}, attitude.yaw};
-      const Vector eddy = heading.to_earth(turbulence.advance(state[kSpeed]));
-      for (int i = 0; i < 3; ++i) wind[i] += sigma * eddy[i];
-    }
+    const Vector wind = blow(conditions.wind, turbulence, steps, state[kSpeed], attitude.yaw);
     if (wind == inputs.wind) return;
     const Vector change =
         attitude.to_body({wind[0] - inputs.wind[0], wind[1] - inputs.wind[1], wind[2] - inputs.wind[2]});

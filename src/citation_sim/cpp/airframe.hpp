@@ -11,6 +11,11 @@ inline constexpr double kWingArea = 24.2;  // m2
 inline constexpr double kChord = 2.022;    // m
 inline constexpr double kSpan = 13.36;     // m
 
+// From the centre line to each engine. The records hold no uneven thrust, so this is an assumption.
+inline constexpr double kEngineArm = 1.3;  // m
+
+using PerEngine = std::array<double, 2>;  // left, right
+
 enum Surface { kElevator, kAileron, kRudder };
 // Travel, rad.
 inline constexpr Vector kSurfaceMin = {-20.0 * kDegree, -37.0 * kDegree, -0.38};
@@ -29,6 +34,7 @@ struct Damage {
   double cg_shift = 0.0;   // m aft
   double tail_loss = 0.0;  // fraction of the horizontal tail
   double icing = 0.0;      // 0 clean, 1 fully iced
+  PerEngine engine_loss{};  // fraction of each engine's thrust
 };
 
 }  // namespace citation

@@ -23,14 +23,20 @@ void raise_as_input_error(std::exception_ptr thrown) {
 }
 
 void bind_values(py::module_& module) {
-  py::class_<Damage>(module, "Damage").def(py::init<double, double, double>());
+  py::class_<Damage>(module, "Damage").def(py::init<double, double, double, PerEngine>());
   py::class_<Servos>(module, "Servos").def(py::init<double, Vector, double>());
   py::class_<Gust>(module, "Gust").def(py::init<double, double, Vector>());
   py::class_<Wind>(module, "Wind").def(py::init<Vector, double, std::vector<Gust>>());
   py::class_<Inputs>(module, "Inputs")
-      .def(py::init([](Vector deflection, Damage damage, double speed_setpoint) {
-        return Inputs{deflection, damage, speed_setpoint, {}};
+      .def(py::init([](Vector deflection, Damage damage, double speed_setpoint, std::optional<PerEngine> levers) {
+        return Inputs{deflection, damage, speed_setpoint, {}, levers ? Throttles{*levers, 1} : Throttles{}};
       }));
+  py::class_<MovingServos>(module, "MovingServos")
+      .def(py::init<Servos, Vector>())
+      .def("move", &MovingServos::move);
+  py::class_<MovingAir>(module, "MovingAir")
+      .def(py::init<Wind, std::uint64_t>())
+      .def("advance", &MovingAir::advance);
 }
 
 void bind_model(py::module_& module) {
@@ -54,6 +60,8 @@ void bind_fleet(py::module_& module) {
       .def("reset", &Fleet::reset)
       .def("start", &Fleet::start)
       .def("damage", &Fleet::damage)
+      .def("hold_airspeed", &Fleet::hold_airspeed)
+      .def("first_motion", &Fleet::first_motion)
       .def("step_first", &Fleet::step_first)
       .def("step_all", &Fleet::step_all)
       .def("snapshot", &Fleet::snapshot)
@@ -82,6 +90,9 @@ PYBIND11_MODULE(_core, module) {
   module.attr("TIME_STEP") = kTimeStep;
   module.attr("THROTTLE_PER_SPEED_ERROR") = kThrottlePerSpeedError;
   module.attr("YAW_DAMPER_GAIN") = kYawDamperGain;
+  module.attr("YAW_DAMPER_WASHOUT") = kYawDamperWashout;
+  module.attr("ENGINE_ARM") = kEngineArm;
+  module.attr("SNAPSHOT_VERSION") = kSnapshotVersion;
   module.attr("SURFACE_MIN") = py::tuple(py::cast(kSurfaceMin));
   module.attr("SURFACE_MAX") = py::tuple(py::cast(kSurfaceMax));
   module.attr("COEFFICIENT_NAMES") = py::tuple(py::cast(coefficient_names()));

@@ -6,11 +6,12 @@
 
 namespace citation {
 
-// The first twelve are what a step returns. Speed, alpha and beta are relative to the air.
+// The first twelve are what a step returns. Speed, alpha and beta are relative to the air. The left
+// engine's spool speed is kSpool - kSpoolSplit, and the right one's kSpool + kSpoolSplit.
 // clang-format off
 enum StateIndex {
   kP, kQ, kR, kSpeed, kAlpha, kBeta, kRoll, kPitch, kYaw, kAltitude, kNorth, kEast,
-  kWashout, kSpool, kStates
+  kWashout, kSpool, kSpoolSplit, kStates
 };
 // clang-format on
 inline constexpr int kOutputs = kWashout;
@@ -25,6 +26,7 @@ struct Inputs {
   Damage damage;
   double speed_setpoint = 0.0;  // m/s
   Vector wind{};                // north east down, m/s
+  Throttles throttles;
 };
 
 struct Motion {
@@ -66,20 +68,25 @@ inline Motion motion(const Model& model, const State& x, const Inputs& inputs, c
   const Angle &roll = attitude.roll, &pitch = attitude.pitch;
 
   const double unit_force = 0.5 * kWingArea * air.density * speed * speed;
-  const Engine engine = Inlet(air, speed).run(model, x[kSpool], inputs.speed_setpoint - speed);
+  const auto [left_engine, right_engine] =
+      Inlet(air, speed).run(model, {x[kSpool] - x[kSpoolSplit], x[kSpool] + x[kSpoolSplit]}, inputs.throttles,
+                            inputs.speed_setpoint - speed);
+  const double left_thrust = (1.0 - inputs.damage.engine_loss[0]) * left_engine.thrust;
+  const double right_thrust = (1.0 - inputs.damage.engine_loss[1]) * right_engine.thrust;
   const Flow flow = {x[kAlpha],
                      x[kBeta],
                      speed * air.inverse_sound_speed,
                      {0.5 * kSpan * p * per_speed, kChord * q * per_speed, 0.5 * kSpan * r * per_speed},
                      actual_surfaces(x, inputs),
-                     engine.thrust / unit_force};
+                     (left_thrust + right_thrust) / unit_force};
   const auto [force, moment] = aerodynamic_coefficients(model, flow, alpha, inputs.damage);
   const double unit_acceleration = unit_force * (1.0 / kMass);
   const Vector specific_force = {unit_acceleration * (force[0] + flow.thrust), unit_acceleration * force[1],
                                  unit_acceleration * force[2]};
   const Vector spin = angular_acceleration(
       model.inertia, p, q, r,
-      {unit_force * kSpan * moment[0], unit_force * kChord * moment[1], unit_force * kSpan * moment[2]});
+      {unit_force * kSpan * moment[0], unit_force * kChord * moment[1],
+       unit_force * kSpan * moment[2] + kEngineArm * (left_thrust - right_thrust)});
 
   const double forward = specific_force[0] - air.gravity * pitch.sin;
   const double right = specific_force[1] + air.gravity * pitch.cos * roll.sin;
@@ -100,7 +107,8 @@ inline Motion motion(const Model& model, const State& x, const Inputs& inputs, c
   rate[kNorth] = velocity[0] + inputs.wind[0];
   rate[kEast] = velocity[1] + inputs.wind[1];
   rate[kWashout] = (r - x[kWashout]) * (1.0 / kYawDamperWashout);
-  rate[kSpool] = engine.spool_rate;
+  rate[kSpool] = 0.5 * (right_engine.spool_rate + left_engine.spool_rate);
+  rate[kSpoolSplit] = 0.5 * (right_engine.spool_rate - left_engine.spool_rate);
   return {rate, specific_force};
 }
 

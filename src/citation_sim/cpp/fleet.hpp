@@ -39,24 +39,47 @@ class Fleet {
   }
 
   void damage(const std::optional<Array<double>>& cg_shift, const std::optional<Array<double>>& tail_loss,
-              const std::optional<Array<double>>& icing) {
+              const std::optional<Array<double>>& icing, const std::optional<Array<double>>& left_engine,
+              const std::optional<Array<double>>& right_engine) {
     refuse_while_stepping();
     for (py::ssize_t i = 0; i < size(); ++i) {
       Damage& damage = aircraft_[i].ordered_damage;
       if (cg_shift) damage.cg_shift = cg_shift->at(i);
       if (tail_loss) damage.tail_loss = tail_loss->at(i);
       if (icing) damage.icing = icing->at(i);
+      if (left_engine) damage.engine_loss[0] = left_engine->at(i);
+      if (right_engine) damage.engine_loss[1] = right_engine->at(i);
     }
   }
 
-  Array<double> step_first(const py::handle& command) {
+  void hold_airspeed(const Array<double>& airspeed) {
+    refuse_while_stepping();
+    for (py::ssize_t i = 0; i < size(); ++i) aircraft_[i].inputs.speed_setpoint = airspeed.at(i);
+  }
+
+  Array<double> step_first(const py::handle& command, const py::handle& throttle) {
     Aircraft& aircraft = aircraft_.front();
-    aircraft.step(*model_, read_command(command).data());
+    const Throttles throttles = throttle.is_none() ? Throttles{} : manual(read<2>(throttle, "throttle").data());
+    aircraft.step(*model_, read<3>(command, "command").data(), throttles);
     return to_array(aircraft.state.data(), kOutputs);
   }
 
-  Array<double> step_all(const py::handle& commands, int repeat) {
+  // The deflections, the specific force and the velocity over the ground.
+  Array<double> first_motion() const {
+    const Aircraft& aircraft = first();
+    const std::array<Vector, 3> parts = {aircraft.surfaces(), aircraft.present_motion(*model_).specific_force,
+                                         aircraft.velocity()};
+    Array<double> result(9);
+    double* next = result.mutable_data();
+    for (const Vector& part : parts) next = std::copy(part.begin(), part.end(), next);
+    return result;
+  }
+
+  Array<double> step_all(const py::handle& commands, int repeat, const py::handle& throttle) {
     const Array<double> checked = finite_array(commands, "commands", {size(), 3});
+    std::optional<Array<double>> levers;
+    if (!throttle.is_none()) levers = finite_array(throttle, "throttle", {size(), 2});
+    const double* lever = levers ? levers->data() : nullptr;
     Array<double> states({size(), py::ssize_t{kOutputs}});
     const double* command = checked.data();
     double* row = states.mutable_data();
@@ -65,9 +88,11 @@ class Fleet {
     {
       py::gil_scoped_release release;
       for (Aircraft& aircraft : aircraft_) {
-        for (int k = 0; k < repeat; ++k) aircraft.step(*model_, command);
+        const Throttles throttles = lever ? manual(lever) : Throttles{};
+        for (int k = 0; k < repeat; ++k) aircraft.step(*model_, command, throttles);
         row = std::copy_n(aircraft.state.begin(), kOutputs, row);
         command += 3;
+        if (lever) lever += 2;
       }
     }
     stepping_ = false;
@@ -97,9 +122,9 @@ class Fleet {
     return save(aircraft_);
   }
 
-  void restore(std::string_view bytes) {
+  void restore(std::string_view bytes, int version) {
     refuse_while_stepping();
-    aircraft_ = load(bytes, aircraft_.size());
+    aircraft_ = load(bytes, aircraft_.size(), version);
   }
 
   const Model& model() const { return *model_; }
@@ -114,20 +139,28 @@ class Fleet {
       throw std::invalid_argument("another thread is stepping this batch; give each thread its own");
   }
 
-  // Three floats in a list or tuple are read directly: making an array of them costs more than the step.
-  static Vector read_command(const py::handle& command) {
-    PyObject* object = command.ptr();
-    if ((PyList_CheckExact(object) || PyTuple_CheckExact(object)) && PySequence_Fast_GET_SIZE(object) == 3) {
+  // Like a surface, a lever stops at the end of its travel.
+  static Throttles manual(const double* levers) {
+    return {{std::clamp(levers[0], 0.0, 1.0), std::clamp(levers[1], 0.0, 1.0)}, 1};
+  }
+
+  // Floats in a list, a tuple or a plain array are read directly: converting them costs more than the step.
+  template <int Count>
+  static std::array<double, Count> read(const py::handle& given, const char* name) {
+    std::array<double, Count> values;
+    values.fill(std::nan(""));
+    PyObject* object = given.ptr();
+    if ((PyList_CheckExact(object) || PyTuple_CheckExact(object)) && PySequence_Fast_GET_SIZE(object) == Count) {
       PyObject** items = PySequence_Fast_ITEMS(object);
-      const auto plain = [](PyObject* item) {
-        return PyFloat_Check(item) && std::isfinite(PyFloat_AS_DOUBLE(item));
-      };
-      if (std::all_of(items, items + 3, plain)) {
-        return {PyFloat_AS_DOUBLE(items[0]), PyFloat_AS_DOUBLE(items[1]), PyFloat_AS_DOUBLE(items[2])};
-      }
+      for (int i = 0; i < Count && PyFloat_Check(items[i]); ++i) values[i] = PyFloat_AS_DOUBLE(items[i]);
+    } else if (Array<double>::check_(given)) {
+      const auto array = py::reinterpret_borrow<Array<double>>(given);
+      if (array.ndim() == 1 && array.size() == Count) std::copy_n(array.data(), Count, values.begin());
     }
-    const Array<double> checked = finite_array(command, "command", {3});
-    return {checked.data()[0], checked.data()[1], checked.data()[2]};
+    if (!std::all_of(values.begin(), values.end(), [](double value) { return std::isfinite(value); })) {
+      std::copy_n(finite_array(given, name, {Count}).data(), Count, values.begin());
+    }
+    return values;
   }
 
   std::shared_ptr<const Model> model_;

@@ -4,7 +4,7 @@
 #include <limits>
 #include <vector>
 
-#include "airframe.hpp"
+#include "maths.hpp"
 
 namespace citation {
 
@@ -23,10 +23,8 @@ struct Servos {
   // How many commands the delay line holds.
   std::size_t memory() const { return delay > 0.0 ? static_cast<std::size_t>(delay / kTimeStep) + 2 : 0; }
 
-  // Moves `deflection` one step towards `command`, within its travel. `line` holds past commands, newest
-  // first.
+  // Moves `deflection` one step towards `command`. `line` holds past commands, newest first.
   void move(Vector& deflection, Vector command, std::vector<Vector>& line) const {
-    command = limit_travel(command);
     if (!line.empty()) command = delayed(command, line);
     const double share = lag > 0.0 ? -std::expm1(-kTimeStep / lag) : 1.0;
     for (int i = 0; i < 3; ++i) {
@@ -45,6 +43,21 @@ struct Servos {
     Vector result;
     for (int i = 0; i < 3; ++i) result[i] = newer[i] + share * (older[i] - newer[i]);
     return result;
+  }
+};
+
+// Servos at work in an aircraft other than the Citation.
+struct MovingServos {
+  Servos servos;
+  Vector deflection;
+  std::vector<Vector> line;
+
+  MovingServos(const Servos& settings, const Vector& held)
+      : servos(settings), deflection(held), line(settings.memory(), held) {}
+
+  Vector move(const Vector& command) {
+    servos.move(deflection, command, line);
+    return deflection;
   }
 };
 

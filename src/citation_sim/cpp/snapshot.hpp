@@ -11,14 +11,27 @@
 
 namespace citation {
 
-// Hands each field to `archive`, so that saving and loading cannot disagree on the layout.
+inline constexpr int kSnapshotVersion = 2;
+
+// Hands each field to `archive`, so that saving and loading cannot disagree on the layout. Version 1
+// lacks what tells one engine from the other.
 template <typename Archive, typename Plane>
-void visit_fields(Archive& archive, Plane& aircraft) {
+void visit_fields(Archive& archive, Plane& aircraft, int version) {
   auto& conditions = aircraft.conditions;
-  archive(aircraft.state, aircraft.inputs, aircraft.next_command, aircraft.next_damage,
-          aircraft.ordered_damage, aircraft.steps, aircraft.turbulence, aircraft.delay_line,
-          conditions.altitude, conditions.airspeed, conditions.seed, conditions.servos,
-          conditions.wind.steady, conditions.wind.turbulence, conditions.wind.gusts);
+  auto& inputs = aircraft.inputs;
+  const auto airframe = [&](auto& damage) { archive(damage.cg_shift, damage.tail_loss, damage.icing); };
+  for (int i = 0; i < kSpoolSplit; ++i) archive(aircraft.state[i]);
+  archive(inputs.deflection);
+  airframe(inputs.damage);
+  archive(inputs.speed_setpoint, inputs.wind, aircraft.next_command);
+  airframe(aircraft.next_damage);
+  airframe(aircraft.ordered_damage);
+  archive(aircraft.steps, aircraft.turbulence, aircraft.delay_line, conditions.altitude, conditions.airspeed,
+          conditions.seed, conditions.servos, conditions.wind.steady, conditions.wind.turbulence,
+          conditions.wind.gusts);
+  if (version == 1) return;
+  archive(aircraft.state[kSpoolSplit], inputs.throttles, aircraft.next_throttles, inputs.damage.engine_loss,
+          aircraft.next_damage.engine_loss, aircraft.ordered_damage.engine_loss);
 }
 
 struct Saver {
@@ -69,15 +82,15 @@ struct Loader {
 
 inline std::string save(const std::vector<Aircraft>& fleet) {
   Saver saver;
-  for (const Aircraft& aircraft : fleet) visit_fields(saver, aircraft);
+  for (const Aircraft& aircraft : fleet) visit_fields(saver, aircraft, kSnapshotVersion);
   return std::move(saver.bytes);
 }
 
-inline std::vector<Aircraft> load(std::string_view bytes, std::size_t count) {
+inline std::vector<Aircraft> load(std::string_view bytes, std::size_t count, int version) {
   Loader loader{bytes};
   std::vector<Aircraft> fleet(count);
   for (Aircraft& aircraft : fleet) {
-    visit_fields(loader, aircraft);
+    visit_fields(loader, aircraft, version);
     if (aircraft.delay_line.size() != aircraft.conditions.servos.memory()) {
       throw std::invalid_argument("the snapshot's delay line does not match its servos");
     }

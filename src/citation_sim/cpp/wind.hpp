@@ -79,4 +79,28 @@ struct Turbulence {
   }
 };
 
+// The velocity of the air after `steps` steps, north east down. Each call advances the turbulence.
+inline Vector blow(const Wind& wind, Turbulence& turbulence, std::int64_t steps, double airspeed,
+                   const Angle& heading) {
+  Vector total = wind.at(static_cast<double>(steps) * kTimeStep);
+  if (wind.turbulence > 0.0) {
+    const Vector eddy = Attitude{{0.0, 1.0}, {0.0, 1.0}, heading}.to_earth(turbulence.advance(airspeed));
+    for (int i = 0; i < 3; ++i) total[i] += wind.turbulence * eddy[i];
+  }
+  return total;
+}
+
+// The air that an aircraft other than the Citation meets.
+struct MovingAir {
+  Wind wind;
+  Turbulence turbulence;
+  std::int64_t steps = 0;
+
+  MovingAir(Wind settings, std::uint64_t seed) : wind(std::move(settings)) { turbulence.seed(seed); }
+
+  Vector advance(double airspeed, double heading) {
+    return blow(wind, turbulence, ++steps, airspeed, resolve(heading));
+  }
+};
+
 }  // namespace citation
