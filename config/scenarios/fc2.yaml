@@ -1,12 +1,7 @@
-format_version: 1
-description: A healthy aircraft at 2000 m and 90 m/s
-duration_s: 120
-altitude_m: 2000
-airspeed_mps: 90
+format_version: 2
+description: A healthy aircraft at its cruise, with turns of 20 deg
+extends: nominal
 reference:
-  altitude:
-    - {at_s: 5, over_s: 50, by_m: 250}
-    - {at_s: 65, over_s: 50, by_m: -250}
   roll:
     - {at_s: 6, over_s: 2, to_deg: 20}
     - {at_s: 21, over_s: 2, to_deg: 0}

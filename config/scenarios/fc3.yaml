@@ -1,18 +1,5 @@
-format_version: 1
+format_version: 2
 description: A healthy aircraft at 5000 m and 140 m/s
-duration_s: 120
+extends: fc2
 altitude_m: 5000
 airspeed_mps: 140
-reference:
-  altitude:
-    - {at_s: 5, over_s: 50, by_m: 250}
-    - {at_s: 65, over_s: 50, by_m: -250}
-  roll:
-    - {at_s: 6, over_s: 2, to_deg: 20}
-    - {at_s: 21, over_s: 2, to_deg: 0}
-    - {at_s: 36, over_s: 2, to_deg: -20}
-    - {at_s: 51, over_s: 2, to_deg: 0}
-    - {at_s: 66, over_s: 2, to_deg: 20}
-    - {at_s: 81, over_s: 2, to_deg: 0}
-    - {at_s: 96, over_s: 2, to_deg: -20}
-    - {at_s: 111, over_s: 2, to_deg: 0}

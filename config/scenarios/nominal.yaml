@@ -1,12 +1,10 @@
-format_version: 1
-description: A 250 m climb and descent with turns of up to 40 deg
+format_version: 2
+description: A climb and descent with turns of up to 40 deg
 duration_s: 120
-altitude_m: 2000
-airspeed_mps: 90
 reference:
   altitude:
-    - {at_s: 5, over_s: 50, by_m: 250}
-    - {at_s: 65, over_s: 50, by_m: -250}
+    - {at_s: 5, over_s: 50, by_m: 250, within_power: true}
+    - {at_s: 65, over_s: 50, by_m: -250, within_power: true}
   roll:
     - {at_s: 6, over_s: 2, to_deg: 40}
     - {at_s: 21, over_s: 2, to_deg: 0}

@@ -1,8 +1,6 @@
-format_version: 1
+format_version: 2
 description: The paper's attitude task for the first minute of online learning
 duration_s: 60
-altitude_m: 2000
-airspeed_mps: 90
 reference:
   sines:
     - {angle: pitch, amplitude_deg: 5, frequency_hz: 0.15}

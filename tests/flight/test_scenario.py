@@ -67,7 +67,7 @@ def test_a_file_as_users_save_it_equals_a_clean_one(tmp_path, content):
         ("faults: [{kind: inverted, surface: flap}]", "'elevator', 'aileron' or 'rudder'"),
         ("reference: {roll: [{at_s: 0, to_deg: 90}]}", "roll reaches 90 deg"),
         ("reference: {altitude: [{at_s: 0, over_s: 9, by_m: -2500}]}", "stay above 0"),
-        ("format_version: 2\nwings: 3", "format_version.*upgrade"),
+        ("format_version: 3\nwings: 3", "format_version.*upgrade"),
         ("name:\xa0a\nduration_s: 1", "no-break spaces"),
         ("", "holds no settings"),
         (CLEAN[:-12], "line 5"),

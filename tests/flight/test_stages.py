@@ -8,11 +8,12 @@ import pytest
 from flight_rl import InputError, Reference, Scenario, fly, load_scenario
 from flight_rl.control.interface import ALPHA, ALTITUDE, BETA, PITCH, ROLL, Q
 from flight_rl.flight.faults import Fault
-from flight_rl.flight.injector import Damage, FaultInjector
+from flight_rl.flight.injector import FaultInjector
 from flight_rl.flight.score import Score
 from flight_rl.flight.sensors import Sensors
 from flight_rl.flight.simulator import Simulator
 from flight_rl.flight.trace import Trace
+from flight_rl.plants.interface import Damage
 
 COMMAND = np.radians([-4.0, 10.0, 2.0])
 

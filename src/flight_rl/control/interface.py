@@ -45,6 +45,8 @@ class Reference(NamedTuple):
     roll: float = 0.0
     sideslip: float = 0.0
     pitch: float | None = None
+    airspeed: float | None = None
+    heading: float | None = None
 
 
 class ExtraReadings(NamedTuple):

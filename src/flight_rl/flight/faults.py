@@ -15,6 +15,9 @@ FaultKind = Literal[
     "stuck",
     "inverted",
     "offset",
+    "runaway",
+    "oscillation",
+    "engine_failure",
     "cg_shift",
     "tail_loss",
     "icing",
@@ -24,6 +27,7 @@ FaultKind = Literal[
     "sensor_dropout",
 ]
 Surface = Literal["elevator", "aileron", "rudder"]
+Engine = Literal["left", "right"]
 Sensor = Literal["p", "q", "r", "airspeed", "alpha", "beta", "roll", "pitch", "heading", "altitude"]
 
 # The keys that each kind needs, then those that it may have. "size" stands for the sensor's own size key.
@@ -33,6 +37,9 @@ _KEYS: dict[str, tuple[set[str], set[str]]] = {
     "stuck": ({"surface"}, {"angle_deg"}),
     "inverted": ({"surface"}, set()),
     "offset": ({"surface", "angle_deg"}, set()),
+    "runaway": ({"surface", "rate_dps"}, {"angle_deg"}),
+    "oscillation": ({"surface", "amplitude_deg", "frequency_hz"}, set()),
+    "engine_failure": ({"engine"}, {"fraction"}),
     "cg_shift": ({"aft_m"}, set()),
     "tail_loss": ({"fraction"}, set()),
     "icing": ({"fraction"}, set()),
@@ -50,8 +57,18 @@ def step_at(time: float) -> int:
     return round(time / DT)
 
 
+def fault_keys(kind: str, sensor: str | None = None) -> tuple[set[str], set[str]]:
+    """The keys that a fault of this kind needs, and those that it may have, beside its times."""
+    needed, optional = _KEYS[kind]
+    return {_size_key(sensor) if key == "size" else key for key in needed}, set(optional)
+
+
+def _size_key(sensor: str | None) -> str:
+    return _SIZE_KEYS.get(sensor or "", "size_deg")
+
+
 class Fault(Settings):
-    """One fault of a surface, the airframe or a sensor, from `at_s` to `until_s` or the end of the flight."""
+    """One fault of a surface, an engine, the airframe or a sensor, from `at_s` to `until_s` or the end."""
 
     kind: FaultKind
     at_s: float = Field(default=0.0, ge=0, le=_LATEST_S)
@@ -69,11 +86,14 @@ class Fault(Settings):
     size_mps: float | None = Field(default=None, ge=-300, le=300)
     every_s: float | None = Field(default=None, ge=DT)
     probability: float | None = Field(default=None, ge=0, le=1)
+    engine: Engine | None = None
+    rate_dps: float | None = Field(default=None, ge=-1000, le=1000)
+    amplitude_deg: float | None = Field(default=None, ge=0, le=40)
+    frequency_hz: float | None = Field(default=None, gt=0, le=20)
 
     @model_validator(mode="after")
     def _check_keys(self) -> "Fault":
-        needed, optional = _KEYS[self.kind]
-        needed = {self._size_key() if key == "size" else key for key in needed}
+        needed, optional = fault_keys(self.kind, self.sensor)
         given = {key for key, value in self if value is not None} - {"kind", "at_s", "until_s"}
         takes = f"a fault of kind {self.kind} takes {', '.join(sorted(needed | optional))}"
         if missing := needed - given:
@@ -82,15 +102,19 @@ class Fault(Settings):
             raise ValueError(f"remove the key {min(extra)}: {takes}")
         if self.until_s is not None and step_at(self.until_s) <= step_at(self.at_s):
             raise ValueError(f"until_s must come at least {DT} s after at_s ({self.at_s:g})")
+        if self.rate_dps == 0:
+            raise ValueError("rate_dps must not be 0; a surface that stands still is of kind stuck")
         return self
 
-    def _size_key(self) -> str:
-        return _SIZE_KEYS.get(self.sensor or "", "size_deg")
+    @property
+    def target(self) -> str | None:
+        """The surface, sensor or engine that fails."""
+        return self.surface or self.sensor or self.engine
 
     @property
     def size(self) -> float:
         """A sensor fault's size in SI units and radians."""
-        key = self._size_key()
+        key = _size_key(self.sensor)
         size: float = getattr(self, key) or 0.0
         return math.radians(size) if key in ("size_deg", "size_dps") else size
 
@@ -103,7 +127,7 @@ class Fault(Settings):
             if isinstance(value, float) and not key.endswith("_s")
         )
         kind = self.kind.replace("_", " ")
-        return " ".join((self.surface or self.sensor or "", kind, *amounts)).strip()
+        return " ".join((self.target or "", kind, *amounts)).strip()
 
 
 class FaultSchedule:
@@ -120,13 +144,13 @@ class FaultSchedule:
         self._next_change = 0
 
     def clear(self, step: int, kind: str | None = None, target: str | None = None) -> None:
-        """End the faults begun by `step`: all, or those of one kind, or of one surface or sensor."""
+        """End the faults begun by `step`: all, or those of one kind, or of one target."""
         self._pending = [
             fault
             for fault in self._pending
             if step_at(fault.at_s) > step
             or kind not in (None, fault.kind)
-            or target not in (None, fault.surface or fault.sensor)
+            or target not in (None, fault.target)
         ]
         self._next_change = 0
 

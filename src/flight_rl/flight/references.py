@@ -1,19 +1,22 @@
 """The manoeuvre to fly, as references against time."""
 
 import itertools
+import math
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from flight_rl.control.interface import DT, Reference, Vector
+from flight_rl.airframe import Airframe
+from flight_rl.control.interface import AIRSPEED, DT, GRAVITY, Reference, Vector
 from flight_rl.files import Settings
 
 MAX_PITCH_DEG = 45.0
 MAX_ROLL_DEG = 70.0
 MAX_SIDESLIP_DEG = 20.0
 
+_SHARE_OF_BEST_CLIMB = 0.5  # which leaves thrust for the turns
 _BLOCK = 1000
 
 
@@ -33,6 +36,7 @@ class Climb(Settings):
     at_s: float = Field(ge=0)
     over_s: float = Field(ge=DT)
     by_m: float = Field(ge=-10_000, le=10_000)
+    within_power: bool = False  # whether `by_m` shrinks for an aircraft that climbs too slowly for it
 
 
 class Turn(Settings):
@@ -41,6 +45,14 @@ class Turn(Settings):
     at_s: float = Field(ge=0)
     over_s: float = Field(default=2.0, ge=DT)
     to_deg: float
+
+
+class SpeedChange(Settings):
+    """A smooth move of the true airspeed to a new value."""
+
+    at_s: float = Field(ge=0)
+    over_s: float = Field(default=10.0, ge=DT)
+    to_mps: float
 
 
 class Sine(Settings):
@@ -61,15 +73,20 @@ class Manoeuvre(Settings):
     roll: tuple[Turn, ...] = ()
     sideslip: tuple[Turn, ...] = ()
     sines: tuple[Sine, ...] = ()
+    airspeed: tuple[SpeedChange, ...] = ()
+    heading: tuple[Turn, ...] = ()
 
     @model_validator(mode="after")
     def _check(self) -> "Manoeuvre":
         if self.altitude and self.tracks_pitch:
             raise ValueError("pitch and altitude cannot both be tracked; remove one")
+        if self.heading and (self.roll or any(sine.angle == "roll" for sine in self.sines)):
+            raise ValueError("roll and heading cannot both be tracked; remove one, or set it to []")
         for angle, limit in (
             ("pitch", MAX_PITCH_DEG),
             ("roll", MAX_ROLL_DEG),
             ("sideslip", MAX_SIDESLIP_DEG),
+            ("heading", 360.0),
         ):
             peak = max((abs(turn.to_deg) for turn in getattr(self, angle)), default=0.0)
             peak += sum(abs(sine.amplitude_deg) for sine in self.sines if sine.angle == angle)
@@ -84,32 +101,57 @@ class Manoeuvre(Settings):
         """Whether this is an attitude flight."""
         return bool(self.pitch) or any(sine.angle == "pitch" for sine in self.sines)
 
+    def fitted_to(self, airframe: Airframe) -> "Manoeuvre":
+        """With each climb that is `within_power` no steeper than half the aircraft's best at its cruise."""
+        spare = (1 - airframe.trim_throttle) * sum(engine[AIRSPEED] for engine in airframe.thrust_matrix)
+        steepest = _SHARE_OF_BEST_CLIMB * max(spare, 0.0) / GRAVITY * airframe.airspeed
+
+        def fit(climb: Climb) -> Climb:
+            height = min(abs(climb.by_m), math.floor(steepest * climb.over_s))
+            return climb.model_copy(update={"by_m": math.copysign(height, climb.by_m)})
+
+        return self.model_copy(
+            update={"altitude": tuple(fit(c) if c.within_power else c for c in self.altitude)}
+        )
+
     def climb_at(self, time: Vector) -> Vector:
         """The altitude reference above the initial altitude, in m."""
         return sum((c.by_m * ramp(time, c.at_s, c.over_s) for c in self.altitude), np.zeros_like(time))
 
     def angle_at(self, angle: str, time: Vector) -> Vector:
-        """The reference of pitch, roll or sideslip, in rad."""
+        """The reference of pitch, roll, sideslip or heading, in rad. A heading turns the short way round."""
         degrees = np.zeros_like(time)
+        target = 0.0
         for turn in sorted(getattr(self, angle), key=lambda turn: turn.at_s):
-            degrees += (turn.to_deg - degrees) * ease(time, turn.at_s, turn.over_s)
+            target = target + math.remainder(turn.to_deg - target, 360) if angle == "heading" else turn.to_deg
+            degrees += (target - degrees) * ease(time, turn.at_s, turn.over_s)
         for sine in self.sines:
             if sine.angle == angle:
                 wave = np.sin(2 * np.pi * sine.frequency_hz * time + np.radians(sine.phase_deg))
                 degrees += sine.amplitude_deg * np.exp(-time / (sine.decay_s or np.inf)) * wave
         return np.radians(degrees)
 
-    def references(self, initial_altitude: float) -> Iterator[Reference]:
+    def airspeed_at(self, initial_airspeed: float, time: Vector) -> Vector:
+        """The airspeed reference, in m/s."""
+        airspeed = np.full_like(time, initial_airspeed)
+        for change in sorted(self.airspeed, key=lambda change: change.at_s):
+            airspeed += (change.to_mps - airspeed) * ease(time, change.at_s, change.over_s)
+        return airspeed
+
+    def references(self, initial_altitude: float, initial_airspeed: float = math.nan) -> Iterator[Reference]:
         """The reference at each step, without end."""
-        for first in itertools.count(0, _BLOCK):
+
+        def block(first: int) -> Iterator[Reference]:
             time = np.arange(first, first + _BLOCK, dtype=np.float64) * DT
-            pitch: Any = (
-                self.angle_at("pitch", time).tolist() if self.tracks_pitch else itertools.repeat(None)
-            )
-            yield from map(
+            untracked = [None] * _BLOCK
+            return map(
                 Reference,
                 (initial_altitude + self.climb_at(time)).tolist(),
                 self.angle_at("roll", time).tolist(),
                 self.angle_at("sideslip", time).tolist(),
-                pitch,
+                self.angle_at("pitch", time).tolist() if self.tracks_pitch else untracked,
+                self.airspeed_at(initial_airspeed, time).tolist() if self.airspeed else untracked,
+                self.angle_at("heading", time).tolist() if self.heading else untracked,
             )
+
+        return itertools.chain.from_iterable(map(block, itertools.count(0, _BLOCK)))

@@ -2,26 +2,33 @@
 
 import hashlib
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 
-from flight_rl.control.interface import ALTITUDE, BETA, PITCH, ROLL, STATES, SURFACES, Reference, Vector
+from flight_rl.control.interface import STATES, SURFACES, Reference, Vector
+from flight_rl.flight.safety import Extremes, Recovery
 
-Outcome = Literal["completed", "lost_control"]
+Outcome = Literal["completed", "lost_control", "stopped"]
 
-RESULT_FORMAT_VERSION = 1
+RESULT_FORMAT_VERSION = 2
 
 _SIDESLIP_RANGE = math.radians(10.0)
-_LEAST_ALTITUDE_FLIGHT_RANGES = (100.0, math.radians(40.0))
-_LEAST_ATTITUDE_FLIGHT_RANGES = (math.radians(10.0), math.radians(10.0))
+_LEAST_RANGES = {
+    "altitude": 100.0,
+    "pitch": math.radians(10.0),
+    "roll": math.radians(40.0),
+    "heading": math.radians(90.0),
+    "airspeed": 20.0,
+}
 _BLOCK = 1000
+_UNKNOWN_MOTION = np.zeros(9)
 
 
 @dataclass(frozen=True)
 class Result:
-    """One flight's summary, as `result.json` holds it."""
+    """One flight's summary, as `result.json` holds it. A result of version 1 has the defaults."""
 
     scenario: str
     controller: str
@@ -31,54 +38,80 @@ class Result:
     outcome: Outcome
     reason: str  # why control was lost; empty otherwise
     nmae_percent: float
-    channel_nmae_percent: dict[str, float]  # altitude (or pitch), roll, sideslip
+    channel_nmae_percent: dict[str, float]  # altitude or pitch, roll or heading, sideslip, and any airspeed
     activity_deg_per_step: dict[str, float]  # mean absolute change of each surface's command
     wall_seconds: float
     trajectory_sha256: str
     format_version: int = RESULT_FORMAT_VERSION
+    aircraft: str = "citation"
+    controller_sha256: str = ""  # of a user's source
+    steered: bool = False
+    within_limits: bool | None = None
+    limits_exceeded: list[str] = field(default_factory=list)  # control, stall, load factor, altitude
+    extremes: dict[str, float] = field(default_factory=dict)
+    time_to_identify_s: float | None = None
+    time_to_recover_s: float | None = None
+    blamed_sensors: list[str] = field(default_factory=list)
 
     def as_dict(self) -> dict[str, Any]:
         """The result as plain values, for JSON."""
         return asdict(self)
 
 
+@dataclass
+class _Channel:
+    """The sums of one tracked state."""
+
+    steps: int = 0
+    error: float = 0.0
+    lowest: float = math.inf  # of its reference
+    highest: float = -math.inf
+
+
 class Score:
     """Sums up a flight in constant memory.
 
-    A channel's nMAE is its mean absolute error over the range of its reference. That range counts as at least
-    100 m and 40 deg on an altitude flight and 10 deg on an attitude flight; sideslip's is always 10 deg.
+    A channel's nMAE is its mean absolute error over the range of its reference, which counts as at least
+    `_LEAST_RANGES`; roll's is pitch's on an attitude flight. Sideslip's is always 10 deg.
     """
 
     def __init__(self, tracks_pitch: bool) -> None:
-        self.steps = 0
-        self._tracks_pitch = tracks_pitch
-        self._states = np.empty((_BLOCK, len(STATES)))
-        self._commands = np.empty((_BLOCK, len(SURFACES)))
+        self.extremes = Extremes()
+        self.recovery = Recovery()
+        self._folded_steps = 0
+        self._least_ranges = _LEAST_RANGES | ({"roll": _LEAST_RANGES["pitch"]} if tracks_pitch else {})
+        names = ("pitch" if tracks_pitch else "altitude", "roll", "heading", "sideslip", "airspeed")
+        self._channels = {name: _Channel() for name in names}
         self._references: list[Reference] = []
+        self._rows: list[bytes] = []
         self._last_command = np.empty((0, len(SURFACES)))
-        self._error = np.zeros(3)
         self._travel = np.zeros(len(SURFACES))
-        self._lowest = np.full(3, np.inf)
-        self._highest = np.full(3, -np.inf)
         self._hash = hashlib.sha256()
 
-    def add(self, reference: Reference, command: Vector, state: Vector) -> None:
-        """Count one step: its reference, its command, and the state after it."""
-        row = len(self._references)
-        self._states[row] = state
-        self._commands[row] = command
+    @property
+    def steps(self) -> int:
+        """How many have been added."""
+        return self._folded_steps + len(self._references)
+
+    def add(
+        self, reference: Reference, command: Vector, state: Vector, motion: Vector = _UNKNOWN_MOTION
+    ) -> None:
+        """Count one step: its reference, its command, and the state and motion after it."""
+        self._rows += state.tobytes(), command.tobytes(), motion.tobytes()
         self._references.append(reference)
-        self.steps += 1
-        if row + 1 == _BLOCK:
+        if len(self._references) == _BLOCK:
             self._fold()
 
     def channel_nmae_percent(self) -> dict[str, float]:
         """The nMAE of each tracked channel; a flight's nMAE is their mean."""
         self._fold()
-        least = _LEAST_ATTITUDE_FLIGHT_RANGES if self._tracks_pitch else _LEAST_ALTITUDE_FLIGHT_RANGES
-        ranges = np.append(np.maximum((self._highest - self._lowest)[:2], least), _SIDESLIP_RANGE)
-        names = ("pitch" if self._tracks_pitch else "altitude", "roll", "sideslip")
-        return dict(zip(names, (100 * self._error / max(self.steps, 1) / ranges).tolist(), strict=True))
+        if not self.steps:
+            return {name: 0.0 for name in self._channels if name not in ("heading", "airspeed")}
+        return {
+            name: 100 * channel.error / channel.steps / self._range(name)
+            for name, channel in self._channels.items()
+            if channel.steps
+        }
 
     def activity_deg_per_step(self) -> dict[str, float]:
         """The mean absolute change of each surface's command from one step to the next."""
@@ -90,18 +123,44 @@ class Score:
         self._fold()
         return self._hash.hexdigest()
 
+    def _range(self, name: str) -> float:
+        channel = self._channels[name]
+        if name == "sideslip":
+            return _SIDESLIP_RANGE
+        return max(channel.highest - channel.lowest, self._least_ranges[name])
+
     def _fold(self) -> None:
-        rows = len(self._references)
-        if rows == 0:
+        steps = len(self._references)
+        if steps == 0:
             return
-        states, commands = self._states[:rows], self._commands[:rows]
-        altitude, roll, sideslip, pitch = zip(*self._references, strict=True)
-        wanted = np.column_stack((pitch if self._tracks_pitch else altitude, roll, sideslip))
-        tracked = states[:, [PITCH if self._tracks_pitch else ALTITUDE, ROLL, BETA]]
-        self._error += np.abs(tracked - wanted).sum(axis=0)
-        self._lowest = np.minimum(self._lowest, wanted.min(axis=0))
-        self._highest = np.maximum(self._highest, wanted.max(axis=0))
+        rows = np.frombuffer(b"".join(self._rows)).reshape(steps, -1)
+        states, commands, motions = np.hsplit(rows, np.cumsum([len(STATES), len(SURFACES)]))
+        errors = self._count_errors(states)
+        self.extremes.add(states, motions, errors)
+        self.recovery.add(steps, errors)
         self._travel += np.abs(np.diff(np.vstack((self._last_command, commands)), axis=0)).sum(axis=0)
         self._last_command = commands[-1:].copy()
-        self._hash.update(np.hstack((states, commands)).astype("<f8").tobytes())
+        self._hash.update(rows[:, : len(STATES) + len(SURFACES)].astype("<f8").tobytes())
+        self._folded_steps += steps
         self._references.clear()
+        self._rows.clear()
+
+    def _count_errors(self, states: Vector) -> dict[str, Vector]:
+        """Each channel's absolute errors in this block; 0 in the steps that do not track it."""
+        columns = zip(Reference._fields, zip(*self._references, strict=True), strict=True)
+        wanted = {name: np.array(c, dtype=np.float64) for name, c in columns if c.count(None) < len(c)}
+        if "heading" in wanted:
+            wanted["roll"][~np.isnan(wanted["heading"])] = np.nan
+        errors = {}
+        for name in self._channels.keys() & wanted.keys():
+            tracked = ~np.isnan(wanted[name])
+            error = states[:, STATES.index("beta" if name == "sideslip" else name)] - wanted[name]
+            if name == "heading":
+                error = (error + math.pi) % math.tau - math.pi
+            errors[name] = np.where(tracked, np.abs(error), 0.0)
+            channel = self._channels[name]
+            channel.steps += int(tracked.sum())
+            channel.error += errors[name].cumsum().item(-1)  # In order, as stored results were summed.
+            channel.lowest = wanted[name].min(where=tracked, initial=channel.lowest).item()
+            channel.highest = wanted[name].max(where=tracked, initial=channel.highest).item()
+        return errors

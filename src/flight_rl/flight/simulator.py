@@ -1,107 +1,153 @@
 """The simulator stage: it owns the aircraft, the step number, the reference and the score."""
 
 import math
+from collections.abc import Sequence
 from statistics import fmean
 
-import citation_sim
-from flight_rl.control.interface import PITCH, ROLL, Reference
+from flight_rl.control.interface import ALTITUDE, PITCH, ROLL, SURFACES, Reference, Vector
 from flight_rl.errors import InputError
-from flight_rl.flight.injector import Actuation, Damage
+from flight_rl.flight.faults import Fault, FaultSchedule
+from flight_rl.flight.injector import Actuation
 from flight_rl.flight.references import MAX_ROLL_DEG
-from flight_rl.flight.scenario import MAX_ALTITUDE_M, Scenario
-from flight_rl.flight.score import Result, Score
+from flight_rl.flight.scenario import MAX_ALTITUDE_M, Scenario, check_airspeed
+from flight_rl.flight.score import Outcome, Result, Score
+from flight_rl.plants.aircraft import load_plant, refuse_code
+from flight_rl.plants.interface import Damage, Plant
 
 LOST_PITCH = math.radians(50.0)
 LOST_ROLL = math.radians(75.0)
 MAX_SEED = 2**63 - 1
 
+_CLEAR_OF_GROUND = 50.0  # m
 
-def build_plant(scenario: Scenario, seed: int) -> citation_sim.Citation:
-    """The aircraft with the scenario's initial condition, servos and weather."""
-    servos, wind = scenario.servos, scenario.wind
-    elevator, aileron, rudder = (
-        math.radians(rate or math.inf)
-        for rate in (servos.elevator_rate_dps, servos.aileron_rate_dps, servos.rudder_rate_dps)
-    )
-    return citation_sim.Citation(
-        scenario.altitude_m,
-        scenario.airspeed_mps,
-        servos=citation_sim.Servos(
-            lag=servos.lag_s, rate_limit=(elevator, aileron, rudder), delay=servos.delay_s
-        ),
-        wind=citation_sim.Wind(
-            steady=(wind.north_mps, wind.east_mps, wind.down_mps),
-            turbulence=citation_sim.TURBULENCE.get(scenario.turbulence, 0.0),
-            gusts=tuple(
-                citation_sim.Gust(gust.at_s, gust.over_s, (gust.north_mps, gust.east_mps, gust.down_mps))
-                for gust in scenario.gusts
-            ),
-        ),
-        seed=seed,
-    )
+
+def plant_of(scenario: Scenario) -> Plant:
+    """The scenario's aircraft. A scenario may come from anywhere, so one that names code is refused."""
+    refuse_code(scenario.aircraft, scenario.name)
+    return load_plant(scenario.aircraft)
 
 
 class Simulator:
-    """One flight of the aircraft. `state` and `reference` are those at the start of step `step_number`."""
+    """One flight. `state`, `motion` and `reference` are those at the start of step `step_number`.
 
-    def __init__(self, scenario: Scenario, seed: int = 0) -> None:
+    A given `plant` is reset, and flown in the place of the scenario's aircraft.
+    """
+
+    def __init__(self, scenario: Scenario, seed: int = 0, plant: Plant | None = None) -> None:
         if not 0 <= seed <= MAX_SEED:
             raise InputError(f"seed must be from 0 to {MAX_SEED}, not {seed}")
-        self.scenario = scenario
+        self.plant = plant = plant or plant_of(scenario)
+        self.airframe = airframe = plant.airframe
+        self.scenario = scenario = scenario.placed(plant.name, airframe.altitude, airframe.airspeed)
         self.seed = seed
-        self.plant = build_plant(scenario, seed)
-        self.state = self.plant.reset()
+        for fault in scenario.faults:
+            self.check(fault)
+        self.faults = FaultSchedule(scenario.faults)
+        self.state = plant.reset(scenario.conditions(seed))
+        self.motion = plant.motion()
         self.step_number = 0
         self.finished = False
-        self._references = scenario.reference.references(scenario.altitude_m)
+        self.steered = False
+        manoeuvre = scenario.reference.fitted_to(airframe)
+        self._references = manoeuvre.references(scenario.altitude_m, scenario.airspeed_mps)
         self.reference = next(self._references)
         self._set_point: Reference | None = None
         self._steps = scenario.steps
-        self._damage = Damage()
+        self._damage: tuple[Damage, tuple[float, ...]] = (Damage(), ())
+        self._effectiveness: tuple[float, ...] = (1.0,) * len(SURFACES)
+        self._held_airspeed: float | None = None
         self._loss = ""
-        self._score = Score(scenario.reference.tracks_pitch)
+        self._score = Score(manoeuvre.tracks_pitch)
+        self._recovery = self._score.recovery
 
     def step(self, actuation: Actuation) -> None:
         """Fly one step, and score the state after it against the step's reference."""
-        if actuation.damage != self._damage:
-            self._damage = actuation.damage
-            self.plant.damage(**actuation.damage._asdict())
-        self.state = state = self.plant.step(actuation.surfaces)
-        self._score.add(self.reference, actuation.command, state)
+        plant, reference = self.plant, self.reference
+        self._effectiveness = actuation.effectiveness
+        if (damage := (actuation.damage, actuation.engine_health)) != self._damage:
+            self._damage = damage
+            plant.damage(*damage)
+        if reference.airspeed != self._held_airspeed:
+            self._held_airspeed = reference.airspeed
+            plant.hold_airspeed(reference.airspeed or self.scenario.airspeed_mps)
+        if self._recovery.onset is None and self.faults.active(self.step_number):
+            self._recovery.onset = self.step_number
+        self.state = state = plant.step(actuation.surfaces, actuation.throttle)
+        self.motion = plant.motion()
+        self._score.add(reference, actuation.command, state, self.motion)
         self.step_number += 1
         self.reference = self._set_point or next(self._references)
         if abs(state.item(PITCH)) > LOST_PITCH:
             self._loss = f"pitch beyond {math.degrees(LOST_PITCH):.0f} deg"
         elif abs(state.item(ROLL)) > LOST_ROLL:
             self._loss = f"roll beyond {math.degrees(LOST_ROLL):.0f} deg"
-        elif self.plant.grounded:
+        elif state.item(ALTITUDE) < _CLEAR_OF_GROUND and plant.grounded:
             self._loss = "ground contact"
-        self.finished = bool(self._loss) or self.step_number == self._steps
+        self.finished = self._loss != "" or self.step_number == self._steps
 
-    def steer(self, altitude: float, roll: float) -> None:
-        """From the next step on, hold this altitude (m) and bank (rad) instead of flying the manoeuvre."""
+    @property
+    def awaits_identification(self) -> bool:
+        """Whether `diagnose` has a use for the identified effectiveness."""
+        return self._recovery.onset is not None and self._recovery.time_to_identify is None
+
+    def diagnose(self, identified: Vector | None, blamed: Sequence[bool] | None) -> None:
+        """Note the surfaces' effectiveness and the sensors' health as the controller now believes them."""
+        if identified is not None or (blamed and True in blamed):
+            step = self.step_number
+            self._recovery.diagnose(step, self.faults.active(step), self._effectiveness, identified, blamed)
+
+    def check(self, fault: Fault) -> None:
+        """Refuse a kind of damage that this aircraft lacks."""
+        if not (fault.surface or fault.sensor or fault.kind in self.plant.damage_kinds):
+            others = "".join(f"{kind}, " for kind in self.plant.damage_kinds)
+            raise InputError(
+                f"the aircraft {self.airframe.name} has no model of {fault.kind}; "
+                f"it takes {others}faults of surfaces and faults of sensors"
+            )
+
+    def steer(
+        self, altitude: float, roll: float, airspeed: float | None = None, heading: float | None = None
+    ) -> None:
+        """From the next step on, hold these instead of the manoeuvre. A heading takes the bank's place."""
         if self.scenario.reference.tracks_pitch:
             raise InputError("this scenario tracks pitch, so it takes no altitude set-point")
         if not 0 < altitude <= MAX_ALTITUDE_M:
             raise InputError(f"altitude must be above 0 and at most {MAX_ALTITUDE_M:g} m, not {altitude:g}")
         if not abs(roll) <= math.radians(MAX_ROLL_DEG):
             raise InputError(f"bank must be within {MAX_ROLL_DEG:g} deg, not {math.degrees(roll):g} deg")
-        self._set_point = Reference(altitude, roll)
+        if heading is not None and not abs(heading) <= math.tau:
+            raise InputError(f"heading must be within 360 deg, not {math.degrees(heading):g} deg")
+        if airspeed is not None:
+            check_airspeed("airspeed", airspeed, self.scenario.aircraft)
+        self._set_point = Reference(altitude, roll, airspeed=airspeed, heading=heading)
+        self.steered = True
 
-    def result(self, controller: str, graph: str, wall_seconds: float) -> Result:
+    def result(self, controller: str, graph: str, wall_seconds: float, controller_sha256: str = "") -> Result:
         """The summary of the steps flown so far."""
-        channels = self._score.channel_nmae_percent()
+        score = self._score
+        channels = score.channel_nmae_percent()
+        outcome: Outcome = "completed" if self.finished or self._steps is None else "stopped"
+        exceeded = ["control"] * bool(self._loss) + score.extremes.limits_exceeded(self.airframe)
         return Result(
             scenario=self.scenario.name,
             controller=controller,
             seed=self.seed,
             graph=graph,
             steps=self.step_number,
-            outcome="lost_control" if self._loss else "completed",
+            outcome="lost_control" if self._loss else outcome,
             reason=self._loss,
             nmae_percent=fmean(channels.values()),
             channel_nmae_percent=channels,
-            activity_deg_per_step=self._score.activity_deg_per_step(),
+            activity_deg_per_step=score.activity_deg_per_step(),
             wall_seconds=wall_seconds,
-            trajectory_sha256=self._score.trajectory_sha256(),
+            trajectory_sha256=score.trajectory_sha256(),
+            aircraft=self.scenario.aircraft,
+            controller_sha256=controller_sha256,
+            steered=self.steered,
+            within_limits=not exceeded,
+            limits_exceeded=exceeded,
+            extremes=score.extremes.as_dict(),
+            time_to_identify_s=self._recovery.time_to_identify,
+            time_to_recover_s=None if self._loss else self._recovery.time_to_recover,
+            blamed_sensors=list(self._recovery.blamed),
         )

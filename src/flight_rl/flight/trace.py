@@ -1,20 +1,27 @@
 """A flight as arrays of bounded size, for figures."""
 
+from statistics import fmean
+
 import numpy as np
 
-from flight_rl.control.interface import DT, STATES, SURFACES
+from flight_rl.control.interface import DT, GRAVITY, STATES, SURFACES, Reference
 from flight_rl.flight.loop import Sample
+from flight_rl.plants.interface import DEFLECTIONS, SPECIFIC_FORCE
 
 _ROW = np.dtype(
     [
         ("time", "f8"),
         ("state", "f8", len(STATES)),
         ("reading", "f8", len(STATES)),
-        ("reference", "f8", 4),  # altitude, roll, sideslip, pitch
+        ("reference", "f8", len(Reference._fields)),  # in its order; NaN where it has None
         ("command", "f8", len(SURFACES)),
         ("surfaces", "f8", len(SURFACES)),
         ("effectiveness", "f8", len(SURFACES)),
         ("identified", "f8", len(SURFACES)),  # the learner's estimate of it; NaN without a learner
+        ("deflections", "f8", len(SURFACES)),  # the true ones, after the servos
+        ("load_factor", "f8"),
+        ("throttle", "f8"),  # the engines' mean; NaN under the auto-throttle
+        ("blamed", "?", len(STATES)),
     ]
 )
 
@@ -39,7 +46,7 @@ class Trace:
             self._count //= 2
             self._stride *= 2
             self._rows[: self._count] = self._rows[::2].copy()
-        actuation = sample.actuation
+        actuation, motion = sample.actuation, sample.motion
         self._rows[self._count] = (
             sample.step * DT,
             sample.state,
@@ -49,6 +56,10 @@ class Trace:
             actuation.surfaces,
             actuation.effectiveness,
             self._identified,
+            np.nan if motion is None else motion[DEFLECTIONS],
+            np.nan if motion is None else -motion[SPECIFIC_FORCE][2] / GRAVITY,
+            fmean(actuation.throttle) if actuation.throttle else np.nan,
+            sample.sensor_health or False,
         )
         self._count += 1
 

@@ -81,7 +81,7 @@ def fly_graph(
             scenario = load_scenario(scenario)
         # A file without a name is gone however this process ends.
         file = resources.enter_context(tempfile.TemporaryFile())
-        settings = scenario.model_dump(mode="json", exclude_defaults=True) | {"name": scenario.name}
+        settings = scenario.model_dump(mode="json", exclude_unset=True) | {"name": scenario.name}
         file.write(json.dumps(settings, ensure_ascii=False, separators=(",", ":")).encode())
         file.flush()
         parameters = {

@@ -18,7 +18,8 @@ class SimulatorNode(LeaderNode):
 
     def __init__(self, graph: str = "ros", **options: Any) -> None:
         super().__init__("simulator", **options)
-        scenario = load_scenario(self.declare("scenario", "nominal", "A built-in scenario, or a YAML file."))
+        named = self.declare("scenario", "nominal", "A built-in scenario, or a YAML file.")
+        scenario = load_scenario(named, stored=named.startswith("/dev/fd/"))
         self._controller = self.declare(
             "controller", "hybrid", "A built-in controller, or a folder from training."
         )

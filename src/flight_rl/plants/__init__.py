@@ -1,0 +1,1 @@
+"""The aircraft that can be flown, behind one protocol."""
