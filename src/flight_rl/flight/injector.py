@@ -68,7 +68,7 @@ class FaultInjector:
             for fault in active
             if fault.surface
         }
-        levels = {f.kind: f.aft_m or f.fraction or 0.0 for f in active}
+        levels: dict[str, float] = {f.kind: f.aft_m or f.fraction or 0.0 for f in active}
         self._damage = Damage(*(levels.get(kind, 0.0) for kind in Damage._fields))
         linkages = [self._combine([f for f in active if f.surface == surface]) for surface in SURFACES]
         self._faulty = [(index, linkage) for index, linkage in enumerate(linkages) if linkage != _Linkage()]

@@ -1,7 +1,7 @@
 """The simulator stage: it owns the aircraft, the step number, the reference and the score."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 
 from flight_rl.control.interface import ALTITUDE, PITCH, ROLL, SURFACES, Reference, Vector
@@ -27,6 +27,17 @@ def plant_of(scenario: Scenario) -> Plant:
     return load_plant(scenario.aircraft)
 
 
+def check_faults(plant: Plant, faults: Iterable[Fault]) -> None:
+    """Refuse a kind of damage that this plant lacks."""
+    for fault in faults:
+        if not (fault.surface or fault.sensor or fault.kind in plant.damage_kinds):
+            others = "".join(f"{kind}, " for kind in plant.damage_kinds)
+            raise InputError(
+                f"the aircraft {plant.airframe.name} has no model of {fault.kind}; "
+                f"it takes {others}faults of surfaces and faults of sensors"
+            )
+
+
 class Simulator:
     """One flight. `state`, `motion` and `reference` are those at the start of step `step_number`.
 
@@ -40,8 +51,7 @@ class Simulator:
         self.airframe = airframe = plant.airframe
         self.scenario = scenario = scenario.placed(plant.name, airframe.altitude, airframe.airspeed)
         self.seed = seed
-        for fault in scenario.faults:
-            self.check(fault)
+        check_faults(plant, scenario.faults)
         self.faults = FaultSchedule(scenario.faults)
         self.state = plant.reset(scenario.conditions(seed))
         self.motion = plant.motion()
@@ -95,15 +105,6 @@ class Simulator:
         if identified is not None or (blamed and True in blamed):
             step = self.step_number
             self._recovery.diagnose(step, self.faults.active(step), self._effectiveness, identified, blamed)
-
-    def check(self, fault: Fault) -> None:
-        """Refuse a kind of damage that this aircraft lacks."""
-        if not (fault.surface or fault.sensor or fault.kind in self.plant.damage_kinds):
-            others = "".join(f"{kind}, " for kind in self.plant.damage_kinds)
-            raise InputError(
-                f"the aircraft {self.airframe.name} has no model of {fault.kind}; "
-                f"it takes {others}faults of surfaces and faults of sensors"
-            )
 
     def steer(
         self, altitude: float, roll: float, airspeed: float | None = None, heading: float | None = None

@@ -89,14 +89,11 @@ def _frame(companions: Step) -> bytes:
 
 def encode_state(tick: int, simulator: "Simulator") -> bytes:
     """The simulator's present state."""
-    plant = simulator.plant
     return STATE.codec.encode(
         tick,
         simulator.step_number,
         *simulator.state.tolist(),
-        *plant.surfaces.tolist(),
-        *plant.specific_force.tolist(),
-        *plant.velocity.tolist(),
+        *simulator.motion.tolist(),
     )
 
 
