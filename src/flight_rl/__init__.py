@@ -1,18 +1,23 @@
-"""Fault-tolerant, learning flight control for a Cessna Citation."""
+"""Fault-tolerant, learning flight control. docs/python.md lists the public names."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from flight_rl.control.interface import Controller, Reference
-    from flight_rl.control.registry import load_controller
+    from flight_rl.airframe import Airframe
+    from flight_rl.control.interface import AltitudeLoop, AttitudeLoop, Controller, ControllerError, Reference
     from flight_rl.errors import FlightRlError, InputError
+    from flight_rl.flight.controllers import load_controller
     from flight_rl.flight.loop import fly
     from flight_rl.flight.scenario import Scenario, load_scenario
 
 __version__ = "0.1.0"
 __all__ = [
+    "Airframe",
+    "AltitudeLoop",
+    "AttitudeLoop",
     "Controller",
+    "ControllerError",
     "FlightRlError",
     "InputError",
     "Reference",
@@ -24,13 +29,17 @@ __all__ = [
 
 # Imported on first use, so that `flight-rl --help` loads neither NumPy nor numba.
 _HOMES = {
+    "Airframe": "airframe",
+    "AltitudeLoop": "control.interface",
+    "AttitudeLoop": "control.interface",
     "Controller": "control.interface",
+    "ControllerError": "control.interface",
     "FlightRlError": "errors",
     "InputError": "errors",
     "Reference": "control.interface",
     "Scenario": "flight.scenario",
     "fly": "flight.loop",
-    "load_controller": "control.registry",
+    "load_controller": "flight.controllers",
     "load_scenario": "flight.scenario",
 }
 

@@ -13,6 +13,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib.machinery import PathFinder
 from importlib.util import decode_source, find_spec
 from pathlib import Path
@@ -129,6 +130,8 @@ class CodeName:
         _imported_names.update(names - sys.modules.keys())
         importlib.invalidate_caches()
         sys.path.insert(0, str(self.folder))
+        # Cached bytecode would outlive an edit that keeps the file's length, within the same second.
+        writes_none, sys.dont_write_bytecode = sys.dont_write_bytecode, True
         try:
             if self._is_file or ("." not in self.module and f"{self.module}.py" in sources):
                 file = self.module if self._is_file else f"{self.module}.py"
@@ -140,6 +143,7 @@ class CodeName:
             else:
                 module = importlib.import_module(self.module)
         finally:
+            sys.dont_write_bytecode = writes_none
             sys.path.remove(str(self.folder))
             if str(self.folder) not in sys.path:
                 sys.path.append(str(self.folder))  # for imports inside its functions
@@ -180,15 +184,16 @@ def _installed_file(module: str) -> Path | None:
     return Path(spec.origin) if spec and spec.origin and spec.origin.endswith(".py") else None
 
 
-def _imports(name: str, source: bytes) -> Iterator[str]:
+@lru_cache(maxsize=1024)
+def _imports(name: str, source: bytes) -> list[str]:
     """The absolute names of all that the file `name` may import."""
+    found: list[str] = []
     with suppress(SyntaxError, ValueError):  # which importing it reports
         for node in ast.walk(ast.parse(decode_source(source))):
             if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
+                found += [alias.name for alias in node.names]
             elif isinstance(node, ast.ImportFrom):
                 package = name.split("/")[: -node.level] if node.level else []
                 parts = [*package, node.module] if node.module else package
-                yield from (".".join([*parts, alias.name]) for alias in node.names if alias.name != "*")
-                if parts:
-                    yield ".".join(parts)
+                found += [".".join([*parts, alias.name]) for alias in node.names]
+    return found

@@ -26,15 +26,12 @@ class PlainController(Protocol):
 
 
 class PassThroughLoop(AltitudeLoop):
-    """Leaves the altitude to the next stage."""
+    """Turns a heading into a bank, and leaves the altitude to the next stage."""
 
-    def step(self, reading: Vector, reference: Reference, last_command: Vector) -> Reference:
-        return (
-            super().step(reading, reference._replace(pitch=0.0), last_command)._replace(pitch=reference.pitch)
-        )
+    gives_pitch = False
 
     def _pitch(self, reading: Vector, reference: Reference, last_command: Vector) -> float:
-        return 0.0
+        raise NotImplementedError
 
 
 class WholeControllerLoop(AttitudeLoop):

@@ -7,9 +7,10 @@ all in SI units and radians. Positive deflections pitch down, roll left and yaw 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,6 +18,9 @@ from numpy.typing import ArrayLike, NDArray
 from flight_rl.airframe import Airframe, default_airframe
 from flight_rl.errors import FlightRlError, InputError
 from flight_rl.user_code import users_traceback
+
+if TYPE_CHECKING:
+    from flight_rl.control.heading import HeadingLoop
 
 Vector = NDArray[np.float64]
 
@@ -39,7 +43,10 @@ class ControllerError(FlightRlError):
 
 
 class Reference(NamedTuple):
-    """What to track now, in m and rad. A given pitch takes the place of the altitude."""
+    """What to track now, in m, rad and m/s.
+
+    A given pitch takes the place of the altitude, and a given heading that of the roll.
+    """
 
     altitude: float
     roll: float = 0.0
@@ -122,23 +129,42 @@ class _Loop:
 class AltitudeLoop(_Loop, ABC):
     """The outer loop: turns an altitude into a pitch reference, and a heading into a bank reference."""
 
+    gives_pitch = True
+    """False before a whole controller, which takes the altitude reference itself."""
+
+    def reset(self) -> None:
+        super().reset()
+        self._heading_loop: HeadingLoop | None = None
+
     def step(self, reading: Vector, reference: Reference, last_command: Vector) -> Reference:
         """The reference for the attitude loop. `last_command` is the command of the step before."""
-        pitch = reference.pitch
-        if pitch is None:
-            if self.holds_readings:
-                reading = self._hold_missing(reading)
-            if self.is_users:
-                given = call_users(
-                    self._steps_flown, self._pitch, reading.copy(), reference, last_command.copy()
-                )
-                [pitch] = _numbers(self._steps_flown, given, 1, "the pitch: one number, in rad")
-            else:
-                pitch = self._pitch(reading, reference, last_command)
-            limit = PITCH_REFERENCE_LIMIT
-            pitch = min(max(pitch, -limit), limit) if math.isfinite(pitch) else 0.0
+        if self.holds_readings:
+            reading = self._hold_missing(reading)
+        if reference.heading is None:
+            self._heading_loop = None
+        else:
+            reference = reference._replace(roll=self._angle(self._bank, reading, reference))
+        altitude, roll, sideslip, pitch, airspeed, heading = reference
+        if pitch is None and self.gives_pitch:
+            pitch, limit = self._angle(self._pitch, reading, reference, last_command), PITCH_REFERENCE_LIMIT
+            pitch = -limit if pitch < -limit else limit if pitch > limit else pitch
         self._steps_flown += 1
-        return Reference(reference.altitude, reference.roll, reference.sideslip, pitch)
+        return Reference(altitude, roll, sideslip, pitch, airspeed, heading)
+
+    def _angle(self, hook: Callable[..., float], *arguments: Any) -> float:
+        """What `_pitch` or `_bank` gives, as a finite number."""
+        if not self.is_users:
+            return angle if math.isfinite(angle := hook(*arguments)) else 0.0
+        given = call_users(self._steps_flown, hook, *map(copy, arguments))
+        return _numbers(self._steps_flown, given, 1, f"{hook.__name__}: one angle, in rad")[0]
+
+    def _bank(self, reading: Vector, reference: Reference) -> float:
+        """The bank reference, while the reference has a heading. It is asked for before the pitch."""
+        from flight_rl.control.heading import HeadingLoop  # which needs this module's constants
+
+        assert reference.heading is not None
+        self._heading_loop = self._heading_loop or HeadingLoop(self.airframe)
+        return self._heading_loop.bank(self._hold_missing(reading), reference.heading)
 
     @abstractmethod
     def _pitch(self, reading: Vector, reference: Reference, last_command: Vector) -> float:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from flight_rl.errors import InputError
-from flight_rl.files import suggest
+from flight_rl.files import suggest, warn_if_hidden
 from flight_rl.user_code import CodeName
 
 
@@ -58,6 +58,7 @@ class ControllerSpec:
         """
         text = os.fspath(typed)
         if isinstance(typed, str) and text.lower() in BUILT_IN:
+            warn_if_hidden(text, folder)
             return cls(text.lower(), built_in=text.lower())
         if weights := _existing(text, folder):
             if weights.suffix.lower() == ".py":
