@@ -22,7 +22,7 @@ from flight_rl.flight.trace import Trace
 from flight_rl.recording import messages
 from flight_rl.recording.bag_types import deserialize
 from flight_rl.recording.bag_writer import record
-from flight_rl.ros.discovery import limit_to_localhost
+from flight_rl.ros.network import keep_private
 from flight_rl.ros.graph import fly_graph, replay_graph, why_unavailable
 
 CONTROLLER = "hybrid"
@@ -106,7 +106,7 @@ def _bare_ring(trips: int) -> float:
     from rclpy.executors import SingleThreadedExecutor
     from std_msgs.msg import Float64
 
-    limit_to_localhost()
+    keep_private()
     context = rclpy.Context()
     rclpy.init(context=context, signal_handler_options=rclpy.SignalHandlerOptions.NO)
     executor = SingleThreadedExecutor(context=context)

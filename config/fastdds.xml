@@ -1,15 +1,10 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Fast DDS 2 resends a lost message after its writer's next heartbeat, by default 3 s later. In lock-step that
-     would look like a frozen node. -->
+<!-- Fast DDS 2 (Jazzy), for a flight that other machines may reach. -->
 <dds xmlns="http://www.eprosima.com">
   <profiles>
+    <!-- A lost message is resent after the next heartbeat. The default 3 s would look like a frozen node. -->
     <data_writer profile_name="flight_rl" is_default_profile="true">
-      <times>
-        <heartbeatPeriod>
-          <sec>0</sec>
-          <nanosec>200000000</nanosec>
-        </heartbeatPeriod>
-      </times>
+      <times><heartbeatPeriod><sec>0</sec><nanosec>200000000</nanosec></heartbeatPeriod></times>
     </data_writer>
   </profiles>
   <!-- Its log goes to stdout by default, where it would spoil a JSON result. -->
@@ -17,10 +12,7 @@
     <use_default>FALSE</use_default>
     <consumer>
       <class>StdoutErrConsumer</class>
-      <property>
-        <name>stderr_threshold</name>
-        <value>Log::Kind::Info</value>
-      </property>
+      <property><name>stderr_threshold</name><value>Log::Kind::Info</value></property>
     </consumer>
   </log>
 </dds>

@@ -11,6 +11,8 @@ from flight_rl_msgs.msg import Reference, SensorReading, SurfaceCommand
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 
+from flight_rl.ros.network import keep_private
+
 DT = 0.01
 
 
@@ -52,6 +54,7 @@ class OwnController(Node):
 
 
 if __name__ == "__main__":
+    keep_private()  # as the flight is; without it, other machines can reach this node
     rclpy.init()
     with suppress(KeyboardInterrupt, ExternalShutdownException):
         rclpy.spin(OwnController())

@@ -2,29 +2,26 @@
 
 from typing import Any
 
-from launch import LaunchDescription
-from launch.actions import OpaqueFunction
-
-from flight_rl.ros.launching import GraphLaunch, declare_arguments
+from flight_rl.ros.launching import GraphLaunch, describe
 from flight_rl.ros.roles import FLIGHT_ROLES
 
 
-def generate_launch_description() -> LaunchDescription:
+def generate_launch_description() -> Any:
     """The five nodes of a flight, the viewer and, if asked, the recorder."""
-    arguments = declare_arguments(
+    return describe(
+        _start,
         ("scenario", "nominal", "A built-in scenario, or a YAML file."),
-        ("controller", "hybrid", "A built-in controller, or a folder that `flight-rl train` wrote."),
+        ("controller", "hybrid", "A built-in controller, a folder from `flight-rl train`, or FILE.py:Name."),
+        ("aircraft", "", "A built-in aircraft, an aircraft file, or FILE.py:Name. Empty: the scenario's."),
         ("seed", "0", "Seed of the sensor noise and the turbulence."),
         ("record", "false", "Record a bag."),
         ("bag", "", "The new folder to record to; implies record:=true. Empty: a new one under runs/."),
     )
-    return LaunchDescription([*arguments, OpaqueFunction(function=_start)])
 
 
-def _start(context: Any) -> list[Any]:
-    graph = GraphLaunch(context)
+def _start(graph: GraphLaunch) -> list[Any]:
     record = graph.switch("record") or bool(graph.text["bag"])
-    parameters = {name: graph.text[name] for name in ("scenario", "controller", "bag")}
+    parameters = {name: graph.text[name] for name in ("scenario", "controller", "aircraft", "bag")}
     return graph.actions(
         [*FLIGHT_ROLES, "recorder"] if record else FLIGHT_ROLES,
         {**parameters, "seed": graph.number("seed", int), "record": record},

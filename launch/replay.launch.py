@@ -2,26 +2,22 @@
 
 from typing import Any
 
-from launch import LaunchDescription
-from launch.actions import OpaqueFunction
-
-from flight_rl.ros.launching import GraphLaunch, declare_arguments
+from flight_rl.ros.launching import GraphLaunch, describe
 from flight_rl.ros.roles import CONTROLLER_ROLES
 
 
-def generate_launch_description() -> LaunchDescription:
+def generate_launch_description() -> Any:
     """The player, the viewer and, unless it is plain playback, both control loops."""
-    arguments = declare_arguments(
+    return describe(
+        _start,
         ("bag", None, "The bag's folder, or its .mcap or .db3 file."),
         ("controller", "", "The controller to replay to. Empty: the one that flew."),
         ("playback", "false", "Republish the flight as recorded, and run no controller."),
         ("bag_namespace", "", "Which flight, of a bag that holds several."),
     )
-    return LaunchDescription([*arguments, OpaqueFunction(function=_start)])
 
 
-def _start(context: Any) -> list[Any]:
-    graph = GraphLaunch(context)
+def _start(graph: GraphLaunch) -> list[Any]:
     playback = graph.switch("playback")
     parameters = {name: graph.text[name] for name in ("bag", "controller", "bag_namespace")}
     return graph.actions(

@@ -41,6 +41,9 @@ def pytest_configure(config):
     if HAS_ROS:
         import domain_coordinator
 
+        from flight_rl.ros.network import keep_private
+
+        keep_private()
         reservation = domain_coordinator.domain_id()
         os.environ["ROS_DOMAIN_ID"] = str(reservation.__enter__())
         config.add_cleanup(lambda: reservation.__exit__(None, None, None))

@@ -28,11 +28,11 @@ class Processes:
         self._mark = uuid.uuid4().hex
         self._started = []
 
-    def start(self, *command, **options):
+    def start(self, *command, environment=os.environ, **options):
         process = subprocess.Popen(
             [str(part) for part in command],
             cwd=self.folder,
-            env=os.environ | {"TEST_MARK": self._mark, "ROS_LOG_DIR": str(self.folder / "log")},
+            env=environment | {"TEST_MARK": self._mark, "ROS_LOG_DIR": str(self.folder / "log")},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -71,10 +71,6 @@ class Processes:
         )
         return process
 
-    def shared_memory(self):
-        """The files in /dev/shm that these processes own."""
-        return _owned_by(self.alive())
-
     def end(self):
         for process in self._started:
             if process.poll() is None:
@@ -84,20 +80,6 @@ class Processes:
                 process.communicate(timeout=10)
             except subprocess.TimeoutExpired:
                 os.killpg(process.pid, signal.SIGKILL)
-
-
-def _owned_by(processes):
-    locks = []
-    for process in processes:
-        with suppress(psutil.Error):
-            locks += [Path(file.path) for file in process.open_files()]
-    names = [lock.name.removesuffix("_el") for lock in locks if lock.match("/dev/shm/*_el")]
-    return [file for name in names for file in Path("/dev/shm").glob(f"*{name}*")]
-
-
-def are_released(files):
-    """Wait until each file is gone or has a new owner: DDS gives a free port's name to any other process."""
-    return eventually(lambda: set(filter(Path.exists, files)) <= set(_owned_by(psutil.process_iter())))
 
 
 def finish(process, status=0):

@@ -11,7 +11,7 @@ from flight_rl_msgs.msg import SensorReading, SurfaceCommand
 from flight_rl.analysis.bag_reader import Bag
 from flight_rl.analysis.replay import replay
 from flight_rl.ros.roles import FLIGHT_ROLES
-from tests.ros.harness import are_released, eventually, finish
+from tests.ros.harness import eventually, finish
 
 pytestmark = pytest.mark.ros
 
@@ -39,11 +39,9 @@ def replayed(processes):
 def test_a_dead_or_frozen_node_is_named_and_nothing_is_left(role, blow, processes, onlooker):
     flight = processes.cli(*FLY, "--graph", "processes", "--speed", 1)
     onlooker.status("flying", step=10)
-    files = processes.shared_memory()
     processes.playing(role).send_signal(blow)
     assert f"the {role} node" in finish(flight, 1)
     assert not processes.alive()
-    assert files and are_released(files)
     assert replayed(processes).notes == []
 
 
@@ -59,10 +57,9 @@ def test_a_frozen_recorder_is_named_without_a_supervisor(processes, onlooker):
 def test_an_interrupt_leaves_a_whole_bag(graph, blow, processes, onlooker):
     flight = processes.cli(*FLY, "--graph", graph, "--speed", 1)
     onlooker.status("flying", step=50)
-    files = processes.shared_memory()
     os.killpg(flight.pid, blow)
     assert "interrupted" in finish(flight, 1)
-    assert not processes.alive() and are_released(files)
+    assert not processes.alive()
     assert (processes.folder / "run" / "bag" / "metadata.yaml").exists()
     assert replayed(processes).steps >= 10
 
@@ -70,11 +67,9 @@ def test_an_interrupt_leaves_a_whole_bag(graph, blow, processes, onlooker):
 def test_after_sigkill_the_bag_is_readable_and_the_nodes_leave(processes, onlooker):
     flight = processes.cli(*FLY, "--graph", "processes", "--speed", 1)
     step = onlooker.status("flying", step=200).step
-    files = processes.shared_memory()
     flight.kill()
     finish(flight, -signal.SIGKILL)
     eventually(lambda: not processes.alive())
-    assert are_released(files)
     result = replayed(processes)
     assert result.steps >= step - 100 and "not closed" in result.notes[0]
 

@@ -2,22 +2,38 @@
 
 import shutil
 import signal
-from importlib.util import find_spec
 
 import pytest
 
 import flight_rl
-from tests.ros.harness import are_released, eventually, finish
+from tests.ros.harness import Onlooker, eventually, finish
 
-pytestmark = [
-    pytest.mark.ros,
-    pytest.mark.skipif(
-        not (find_spec("launch_ros") and shutil.which("ros2")), reason="needs ros2 and launch_ros"
-    ),
-]
+pytestmark = [pytest.mark.ros, pytest.mark.skipif(not shutil.which("ros2"), reason="needs the ros2 command")]
 
 LAUNCH = ("ros2", "launch", "flight_rl")
 FLIGHT = (*LAUNCH, "hybrid_altitude.launch.py")
+INCLUDING = """
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, GroupAction, IncludeLaunchDescription, LogInfo
+from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import PushRosNamespace
+from launch_ros.substitutions import FindPackageShare
+
+def flight(**arguments):
+    path = [FindPackageShare("flight_rl"), "/launch/hybrid_altitude.launch.py"]
+    arguments["controller"] = "pid"
+    return IncludeLaunchDescription(PythonLaunchDescriptionSource(path), launch_arguments=arguments.items())
+
+def generate_launch_description():
+    return LaunchDescription([
+        GroupAction([PushRosNamespace("fleet"), flight(scenario="endless.yaml", namespace="jet")]),
+        GroupAction([flight(scenario="missing.yaml", namespace="broken")]),
+        flight(scenario="short.yaml"),
+        DeclareLaunchArgument("seed", default_value="mine"),
+        LogInfo(msg=["the seed is ", LaunchConfiguration("seed")]),
+    ])
+"""
 
 
 @pytest.mark.parametrize("composed", ["true", "false"])
@@ -49,13 +65,34 @@ def test_two_launches_never_mix(processes):
 def test_a_dead_or_frozen_node_fails_the_launch(composed, victim, blow, complaint, processes, onlooker):
     launch = processes.start(*FLIGHT, "controller:=pid", f"composed:={composed}")
     onlooker.status("flying", step=100)
-    files = processes.shared_memory()
     processes.playing(victim).send_signal(blow)
     assert complaint in finish(launch, 1)
     eventually(lambda: not processes.alive())
-    assert are_released(files)
+
+
+def test_included_flights_end_only_themselves(processes):
+    (processes.folder / "fleet.launch.py").write_text(INCLUDING)
+    launch = processes.start("ros2", "launch", "fleet.launch.py")
+    onlooker = Onlooker("/fleet/jet")
+    onlooker.status("flying", step=650)  # well after the short flight's end
+    assert onlooker.call("stop").success
+    onlooker.close()
+    output = finish(launch, 1)
+    assert "short, pid, seed 0: completed" in output and "endless, pid, seed 0: completed" in output
+    assert "the flight has failed: composed" in output and "the seed is mine" in output
 
 
 def test_a_bad_argument_is_named(processes):
     assert "seed:= must be a whole number" in finish(processes.start(*FLIGHT, "seed:=one"), 1)
     assert "did you mean 'nominal'" in finish(processes.start(*FLIGHT, "scenario:=nomnal"), 1)
+    (processes.folder / "mine.yaml").write_text("/**: {ros__parameters: {speed: 0}}")
+    assert "give speed:=" in finish(processes.start(*FLIGHT, "params_file:=mine.yaml"), 1)
+
+
+def test_a_missing_viewer_is_refused_before_the_flight(processes):
+    from ament_index_python import has_resource
+
+    if has_resource("packages", "rviz2"):
+        pytest.skip("rviz2 is installed")
+    output = finish(processes.start(*FLIGHT, "rviz:=true"), 1)
+    assert "needs the ROS package rviz2" in output and "process started" not in output

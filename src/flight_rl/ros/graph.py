@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from flight_rl.errors import FlightRlError
-from flight_rl.ros.discovery import claim_namespace, limit_to_localhost
+from flight_rl.ros.namespaces import claim_namespace
 from flight_rl.ros.parameters import parameter_arguments
 from flight_rl.ros.processes.executor import run_nodes
 from flight_rl.ros.processes.signals import noting_signals
@@ -178,7 +178,6 @@ def _arguments(namespace: str | None, parameters: Mapping[str, object]) -> Itera
     """The ROS arguments of every node, in a namespace that is held meanwhile."""
     if reason := why_unavailable():
         raise FlightRlError(reason)
-    limit_to_localhost()
     chosen, holder = claim_namespace(namespace)
     with holder:
         yield [

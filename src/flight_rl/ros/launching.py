@@ -1,20 +1,27 @@
-"""What the launch files share: reading their arguments, and starting nodes that end together."""
+"""What the launch files share: reading their arguments, and starting nodes that end together.
 
-from collections.abc import Mapping, Sequence
+`ros2 launch` runs under the system's Python, so this imports only the standard library and what ROS needs.
+"""
+
+import signal
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from launch.actions import DeclareLaunchArgument, EmitEvent, TimerAction
-from launch.events import Shutdown
+from ament_index_python import has_resource
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, EmitEvent, GroupAction, OpaqueFunction, TimerAction
+from launch.events import matches_action
+from launch.events.process import ShutdownProcess, SignalProcess
 from launch_ros.actions import Node
+from launch_ros.utilities import prefix_namespace
 
 from flight_rl.errors import FlightRlError, InputError
-from flight_rl.files import CONFIG
-from flight_rl.ros.discovery import claim_namespace, limit_to_localhost
-from flight_rl.ros.parameters import parameter_arguments
-from flight_rl.ros.roles import LOST_CONTROL_STATUS, parse_external
-from flight_rl.ros.viewing.topics import plot_arguments
+from flight_rl.ros.namespaces import claim_namespace
+from flight_rl.ros.network import CONFIG, dds_settings, middleware_obstacle
+from flight_rl.ros.parameters import parameter_arguments, read_parameter_file, watch_parameters
+from flight_rl.ros.roles import LEADER_ROLES, LOST_CONTROL_STATUS, parse_external
 
 Number = TypeVar("Number", int, float)
 
@@ -25,29 +32,38 @@ _SHARED_ARGUMENTS = (
     ("external", "", "Roles played by nodes of your own: altitude_loop, attitude_controller, or both."),
     ("namespace", "", "The graph's namespace. Empty: / or, while another flight has that, /flight_2."),
     ("rviz", "false", "Open rviz2, following the aircraft."),
-    ("plot", "false", "Open rqt_plot on tracking and surfaces."),
+    ("plot", "false", "Open rqt on tracking and surfaces."),
+    ("watch", "false", "Serve a page that shows and steers the flight, and wait for its first visitor."),
     ("params_file", str(CONFIG / "nodes.yaml"), "A ROS parameter file for all the nodes."),
 )
-_HASTY_SHUTDOWN = {"sigterm_timeout": "0.5", "sigkill_timeout": "0.3"}  # only SIGKILL ends a frozen node
-_LAST_NODE_S = 3.0
-_PLOT_DELAY_S = 3.0  # rqt_plot drops the topics that do not exist when it starts
+_NEEDED_PACKAGES = {"rviz": "rviz2", "plot": "rqt_gui_py"}
 _SWITCHES = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+_END_GRACE_S = 3.0  # for the other nodes to end by themselves, after the one that leads
+_FAILURE_GRACE_S = 0.8  # before SIGKILL, which alone ends a frozen node
 
 
-def declare_arguments(*own: tuple[str, str | None, str]) -> list[Any]:
-    """A launch file's own arguments, each as name, default and description, and the shared ones."""
-    return [
+def describe(start: Callable[["GraphLaunch"], list[Any]], *own: tuple[str, str | None, str]) -> Any:
+    """A launch description with these arguments, each as name, default and description, and the shared ones.
+
+    The group keeps them from a launch file that includes this one.
+    """
+    arguments = [
         DeclareLaunchArgument(name, default_value=default, description=description)
         for name, default, description in (*own, *_SHARED_ARGUMENTS)
     ]
+    nodes = OpaqueFunction(function=lambda context: start(GraphLaunch(context)))
+    return LaunchDescription([GroupAction([*arguments, nodes])])
 
 
 class GraphLaunch:
-    """One launch of the graph."""
+    """One launch of the graph. It ends its own processes and no others, so a launch with no others ends."""
 
     def __init__(self, context: Any) -> None:
-        self._context = context
-        self.text: Mapping[str, str] = context.launch_configurations
+        self.text: Mapping[str, str] = dict(context.launch_configurations)
+        self._environment: Mapping[str, str] = context.environment
+        self._running: dict[str, Any] = {}
+        self._timers: list[Any] = []
+        self._has_failed = False
 
     def switch(self, name: str) -> bool:
         """An argument that is true or false."""
@@ -65,71 +81,95 @@ class GraphLaunch:
 
     def actions(self, roles: Sequence[str], parameters: Mapping[str, object]) -> list[Any]:
         """The nodes of these roles, the viewer, and the programs asked for."""
-        limit_to_localhost()
+        for name, package in _NEEDED_PACKAGES.items():
+            if self.switch(name) and not has_resource("packages", package):
+                raise InputError(f"{name}:=true needs the ROS package {package}, which is not installed")
         external = parse_external(self.text["external"])
+        ros_arguments = self._ros_arguments({**parameters, "external": ",".join(external)})
+        wanted = prefix_namespace(self.text.get("ros_namespace"), self.text["namespace"] or None)
         # Nodes of the user's own would not follow the graph to another namespace.
-        wanted = self.text["namespace"] or self.text.get("ros_namespace") or ("/" if external else None)
-        self._namespace, holder = claim_namespace(wanted)
-        self._context.extend_globals({f"flight_rl {self._namespace}": holder})
-        params_file = Path(self.text["params_file"]).expanduser()
-        if not params_file.is_file():
-            raise InputError(f"params_file:= {params_file} is not a file")
-        shared = {
-            "speed": self.number("speed", float),
-            "paused": self.switch("paused"),
-            "external": ",".join(external),
-        }
-        self._arguments = ["--params-file", str(params_file), *parameter_arguments({**parameters, **shared})]
+        self._namespace, self._claim = claim_namespace(wanted or ("/" if external else None))
         ours = [role for role in roles if role not in external]
         processes = {"composed": ours} if self.switch("composed") else {role: [] for role in ours}
-        nodes = [self._node(*process) for process in (*processes.items(), ("viewer", []))]
-        self._running = len(nodes)
-        return [*self._programs(), *nodes]
+        self._flying = list(processes)
+        processes |= {name: [] for name in ("viewer", "watch") if name == "viewer" or self.switch(name)}
+        for executable, arguments in processes.items():
+            self._add("flight_rl", executable, arguments=arguments, ros_arguments=ros_arguments)
+        self._add_programs()
+        return list(self._running.values())
 
-    def _node(self, executable: str, arguments: list[str]) -> Any:
-        return Node(
-            package="flight_rl",
+    def _ros_arguments(self, own: Mapping[str, object]) -> list[str]:
+        parameters = {**own, "speed": self.number("speed", float), "paused": self.switch("paused")}
+        path = Path(self.text["params_file"]).expanduser()
+        for name, value in read_parameter_file(path).items():
+            if parameters.get(name, value) != value:
+                raise InputError(f"{path}: {name} is a launch argument, which overrides it; give {name}:=")
+        if self.switch("watch"):
+            parameters |= watch_parameters(self.switch("paused"))
+        return ["--params-file", str(path), *parameter_arguments(parameters)]
+
+    def _add_programs(self) -> None:
+        private, _ = dds_settings(self._environment, middleware_obstacle())
+        if self.switch("rviz"):
+            self._add(
+                "rviz2",
+                "rviz2",
+                arguments=["-d", str(CONFIG / "rviz" / "flight.rviz")],
+                parameters=[{"use_sim_time": True}],
+                remappings=[(f"/{name}", name) for name in ("clock", "tf", "tf_static")],
+                additional_env=private,
+            )
+        if self.switch("plot"):
+            self._add("flight_rl", "plot", additional_env=private)
+
+    def _add(self, package: str, executable: str, **options: Any) -> None:
+        self._running[executable] = Node(
+            package=package,
             executable=executable,
             namespace=self._namespace,
-            arguments=arguments,
-            ros_arguments=self._arguments,
             output="screen",
             on_exit=partial(self._on_exit, executable),
+            **options,
         )
 
-    def _programs(self) -> list[Any]:
-        shared = {
-            "namespace": self._namespace,
-            "parameters": [{"use_sim_time": True}],
-            "remappings": [(f"/{name}", name) for name in ("clock", "tf", "tf_static")],
-        }
-        programs = []
-        if self.switch("rviz"):
-            layout = ["-d", str(CONFIG / "rviz" / "flight.rviz")]
-            programs.append(Node(package="rviz2", executable="rviz2", arguments=layout, **shared))
-        if self.switch("plot"):
-            fields = plot_arguments(self._namespace)
-            plot = Node(package="rqt_plot", executable="rqt_plot", arguments=fields, **shared)
-            programs.append(TimerAction(period=_PLOT_DELAY_S, actions=[plot]))
-        return programs
-
     def _on_exit(self, executable: str, event: Any, context: Any) -> list[Any]:
-        """End with the flight. An exception is the only way to give `ros2 launch` a status of 1."""
-        leader = executable in ("composed", "simulator", "player")
-        self._running -= 1
-        if context.is_shutdown:
-            return []
-        if executable == "viewer":
-            # It is the only witness when a composed process freezes. Its own death changes nothing.
-            failed = event.returncode == FlightRlError.exit_status
-        else:
-            failed = event.returncode not in (0, LOST_CONTROL_STATUS)
-        if failed:
-            context.launch_configurations.update(_HASTY_SHUTDOWN)
-            raise FlightRlError(
-                f"the flight has failed: {event.process_name} ended with status {event.returncode}"
-            )
-        end = EmitEvent(event=Shutdown(reason="the flight has ended"))
-        if not self._running:
-            return [end]
-        return [TimerAction(period=_LAST_NODE_S, actions=[end])] if leader else []
+        del self._running[executable]
+        actions = [] if context.is_shutdown or self._has_failed else self._react(executable, event, context)
+        if self._running:
+            return actions
+        for timer in self._timers:
+            timer.cancel()
+        self._claim.close()
+        return []
+
+    def _react(self, executable: str, event: Any, context: Any) -> list[Any]:
+        if executable in self._flying:
+            self._has_failed = event.returncode not in (0, LOST_CONTROL_STATUS)
+        elif executable in ("viewer", "watch"):
+            # They report a frozen composed process, or a page that cannot be served. Their death is harmless.
+            self._has_failed = event.returncode in (FlightRlError.exit_status, InputError.exit_status)
+        if self._has_failed:
+            # This gives the launch a status of 1. An exception would too, but end everything else in it.
+            failure = f"the flight has failed: {event.process_name} ended with status {event.returncode}"
+            context.asyncio_loop.call_exception_handler({"message": failure})
+            return [*self._shut_down(), self._after(_FAILURE_GRACE_S, self._kill)]
+        if executable in ("composed", *LEADER_ROLES):
+            return [self._after(_END_GRACE_S, self._shut_down)]
+        return []
+
+    def _after(self, seconds: float, actions: Callable[[], list[Any]]) -> Any:
+        self._timers.append(
+            TimerAction(period=seconds, actions=[OpaqueFunction(function=lambda _: actions())])
+        )
+        return self._timers[-1]
+
+    def _shut_down(self) -> list[Any]:
+        matchers = map(matches_action, self._running.values())
+        return [EmitEvent(event=ShutdownProcess(process_matcher=matcher)) for matcher in matchers]
+
+    def _kill(self) -> list[Any]:
+        nodes = (node for name, node in self._running.items() if name in (*self._flying, "viewer"))
+        return [
+            EmitEvent(event=SignalProcess(signal_number=signal.SIGKILL, process_matcher=matches_action(node)))
+            for node in nodes
+        ]

@@ -7,6 +7,7 @@ from flight_rl.errors import InputError
 
 CONTROLLER_ROLES = ("altitude_loop", "attitude_controller")
 STAGE_ROLES = ("sensors", *CONTROLLER_ROLES, "fault_injector")
+LEADER_ROLES = ("simulator", "player")
 FLIGHT_ROLES = ("simulator", *STAGE_ROLES)
 
 LOST_CONTROL_STATUS = 3

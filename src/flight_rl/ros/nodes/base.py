@@ -14,7 +14,7 @@ from citation_sim import CitationError
 from flight_rl.errors import FlightRlError, InputError
 from flight_rl.recording import messages
 from flight_rl.recording.messages import Topic
-from flight_rl.ros.discovery import claim
+from flight_rl.ros.namespaces import claim
 from flight_rl.ros.parameters import Value, coerce
 from flight_rl.ros.roles import DEFAULT_TIMEOUT_S
 

@@ -10,6 +10,7 @@ import sys
 import traceback
 
 from flight_rl.errors import FlightRlError
+from flight_rl.ros.parameters import check_names
 from flight_rl.ros.processes.executor import run_nodes
 from flight_rl.ros.processes.signals import noting_signals
 from flight_rl.ros.roles import FLIGHT_ROLES
@@ -31,6 +32,7 @@ def main(executable: str) -> int:
         signal.signal(number, signal.SIG_IGN)
     with noting_signals() as signals:
         try:
+            check_names(sys.argv[1:])
             nodes = run_nodes(
                 {role: {} for role in roles},
                 sys.argv[1:],

@@ -1,19 +1,16 @@
 """Running nodes in this process, until they are done or one fails."""
 
-import os
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from flight_rl.errors import InputError
-from flight_rl.ros.discovery import limit_to_localhost
-from flight_rl.ros.roles import node_class
+from flight_rl.ros.network import keep_private
+from flight_rl.ros.roles import LEADER_ROLES, node_class
 
 if TYPE_CHECKING:
     from flight_rl.ros.nodes.base import FlightNode
-
-_DDS_PROFILE = Path(__file__).parents[2] / "config" / "fastdds.xml"
 
 POLL_S = 0.02
 
@@ -28,14 +25,11 @@ def run_nodes(
 
     Raises the first error of any node, or of `watch`, which is called every POLL_S.
     """
-    limit_to_localhost()
-    if os.environ.get("ROS_DISTRO", "jazzy") == "jazzy":  # Later releases have Fast DDS 3, with other names.
-        os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(_DDS_PROFILE))
+    if (obstacle := keep_private()) and roles.keys() & LEADER_ROLES:
+        print(f"Other machines may reach this flight, since {obstacle}.", file=sys.stderr)
     import rclpy
     from rclpy.experimental import EventsExecutor
     from rclpy.signals import SignalHandlerOptions
-
-    from flight_rl.ros.processes.shared_memory import cleaned_up
 
     classes = {role: node_class(role) for role in roles}
     context, nodes, error = rclpy.Context(), {}, None
@@ -45,7 +39,7 @@ def run_nodes(
         )
     except RuntimeError as refusal:
         raise InputError(f"ROS 2 cannot start: {refusal}") from None
-    with ExitStack() as afterwards, ExitStack() as resources:
+    with ExitStack() as resources:
         resources.callback(context.try_shutdown)
         executor = EventsExecutor(context=context)
         try:
@@ -53,8 +47,6 @@ def run_nodes(
                 nodes[role] = node = classes[role](context=context, **options)
                 resources.callback(node.destroy_node)
                 executor.add_node(node)
-                if len(nodes) == 1:
-                    afterwards.enter_context(cleaned_up())
             never = rclpy.Future()
             while not must_stop() and not all(node.done for node in nodes.values()):
                 watch()

@@ -1,32 +1,22 @@
-"""Who can find a flight: this machine only, and never the nodes of another flight."""
+"""Keeping flights apart: each holds its namespace, and each node its role there."""
 
 import errno
 import hashlib
 import os
 import re
 import socket
+import struct
 import sys
 from contextlib import ExitStack, suppress
 
 from flight_rl.errors import FlightRlError, InputError
 from flight_rl.ros.roles import FLIGHT_ROLES
 
-_RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+_CREDENTIALS = struct.Struct("3i")  # process, user, group
 
 
 class NameTakenError(FlightRlError):
     """Another flight on this machine has that namespace."""
-
-
-def limit_to_localhost() -> None:
-    """Keep discovery on this machine, here and in child processes, unless the user has chosen otherwise.
-
-    Sourcing ROS 2 sets SUBNET by itself, so a user who wants that sets FLIGHT_RL_DISCOVERY_RANGE.
-    """
-    if chosen := os.environ.get("FLIGHT_RL_DISCOVERY_RANGE"):
-        os.environ[_RANGE] = chosen
-    elif os.environ.get(_RANGE, "") in ("", "SUBNET"):
-        os.environ[_RANGE] = "LOCALHOST"
 
 
 def claim(namespace: str, role: str) -> socket.socket:
@@ -34,10 +24,10 @@ def claim(namespace: str, role: str) -> socket.socket:
 
     DDS lets two nodes share a name and tells them late. An abstract socket is atomic and leaves no file.
     """
-    key = f"{os.environ.get('ROS_DOMAIN_ID', '').lstrip('0')} {namespace} {role}"
     holder = socket.socket(socket.AF_UNIX)
     try:
-        holder.bind(f"\0flight_rl-{hashlib.sha256(key.encode()).hexdigest()}")
+        holder.bind(_address(namespace, role))
+        holder.listen()  # for holder_pid
     except OSError as error:
         holder.close()
         if error.errno != errno.EADDRINUSE:
@@ -46,6 +36,17 @@ def claim(namespace: str, role: str) -> socket.socket:
             f"another {role} is running in the namespace {namespace}; let it end, or choose another"
         ) from None
     return holder
+
+
+def holder_pid(namespace: str, role: str) -> int:
+    """The process that holds a role, or 0 if that is none of this machine's."""
+    with suppress(OSError), socket.socket(socket.AF_UNIX) as probe:
+        probe.setblocking(False)
+        probe.connect(_address(namespace, role))
+        return int(
+            _CREDENTIALS.unpack(probe.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size))[0]
+        )
+    return 0
 
 
 def claim_namespace(wanted: str | None) -> tuple[str, socket.socket]:
@@ -66,6 +67,11 @@ def claim_namespace(wanted: str | None) -> tuple[str, socket.socket]:
                 )
             return namespace, holder
         number += 1
+
+
+def _address(namespace: str, role: str) -> str:
+    key = f"{os.environ.get('ROS_DOMAIN_ID', '').lstrip('0')} {namespace} {role}"
+    return f"\0flight_rl-{hashlib.sha256(key.encode()).hexdigest()}"
 
 
 def _claim_whole(namespace: str) -> tuple[str, socket.socket]:
