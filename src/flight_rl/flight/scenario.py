@@ -18,18 +18,18 @@ from flight_rl.flight.faults import Fault, step_at
 from flight_rl.flight.references import Manoeuvre
 from flight_rl.flight.sensor_suite import Hardware, SensorSuite
 from flight_rl.plants.aircraft import (
-    AIRSPEEDS,
     DEFAULT_AIRCRAFT,
     AircraftLike,
     aircraft_source,
     cruise_of,
+    load_plant,
     refuse_code,
 )
+from flight_rl.plants.aircraft_file import AIRSPEEDS, MAX_ALTITUDE_M
 from flight_rl.plants.interface import Conditions, Plant
 
 FORMAT_VERSION = 2
 MAX_DURATION_S = 86_400.0
-MAX_ALTITUDE_M = 11_000.0
 MAX_FAULTS = 1000
 
 _CITATION_AIRSPEEDS = (50.0, 200.0)  # m/s
@@ -187,7 +187,8 @@ def load_scenario(
     elif isinstance(aircraft, str | os.PathLike):
         data["aircraft"] = os.fspath(aircraft)
     else:
-        return _build(data | {"aircraft": aircraft.name}, own, path, aircraft)
+        plant = load_plant(aircraft)
+        return _build(data | {"aircraft": plant.name}, own, path, plant)
     return _build(data, own, path)
 
 

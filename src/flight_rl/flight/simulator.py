@@ -9,9 +9,10 @@ from flight_rl.errors import InputError
 from flight_rl.flight.faults import Fault, FaultSchedule
 from flight_rl.flight.injector import Actuation
 from flight_rl.flight.references import MAX_ROLL_DEG
-from flight_rl.flight.scenario import MAX_ALTITUDE_M, Scenario, check_airspeed
+from flight_rl.flight.scenario import Scenario, check_airspeed
 from flight_rl.flight.score import Outcome, Result, Score
 from flight_rl.plants.aircraft import load_plant, refuse_code
+from flight_rl.plants.aircraft_file import MAX_ALTITUDE_M
 from flight_rl.plants.interface import Damage, Plant
 
 LOST_PITCH = math.radians(50.0)

@@ -9,13 +9,12 @@ from citation_sim.checks import Floats
 from citation_sim.coefficients import CoefficientsLike
 from flight_rl.airframe import LINEAR_STATES, Airframe
 from flight_rl.errors import InputError
-from flight_rl.plants.interface import Conditions, Damage
+from flight_rl.plants.interface import SLOWEST_SERVO_RATES, Conditions, Damage
 
 # The SAC-IDHP paper's action box. It reaches a little past the stops, which are `citation_sim.SURFACE_MIN`
 # and `SURFACE_MAX`.
 _COMMAND_LOW_DEG = (-20.05, -37.24, -21.77)
 _COMMAND_HIGH_DEG = (14.90, 37.24, 21.77)
-_SLOWEST_SERVOS_DPS = (20.0, 40.0, 20.0)
 
 
 class CitationPlant:
@@ -66,7 +65,7 @@ def citation_airframe(
         name=name,
         command_low=np.radians(_COMMAND_LOW_DEG).tolist(),
         command_high=np.radians(_COMMAND_HIGH_DEG).tolist(),
-        servo_rates=np.radians(_SLOWEST_SERVOS_DPS).tolist(),
+        servo_rates=SLOWEST_SERVO_RATES,
         stall_alpha=citation_sim.stall_angle(coefficients),
         altitude=altitude,
         airspeed=airspeed,

@@ -1,5 +1,6 @@
 """What a flight needs of an aircraft. States and commands are those of `flight_rl.control.interface`."""
 
+import math
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
@@ -9,6 +10,9 @@ from flight_rl.airframe import Airframe
 
 DEFLECTIONS, SPECIFIC_FORCE, GROUND_VELOCITY = slice(0, 3), slice(3, 6), slice(6, 9)
 """The parts of `Plant.motion`."""
+
+SLOWEST_SERVO_RATES = (math.radians(20.0), math.radians(40.0), math.radians(20.0))
+"""An airframe's `servo_rates`, unless its file gives them."""
 
 
 class Conditions(NamedTuple):
