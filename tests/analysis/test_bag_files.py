@@ -12,6 +12,7 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, Reader, StorageP
 from typer.testing import CliRunner
 
 import flight_rl
+from flight_rl.airframe import default_airframe
 from flight_rl.analysis.bag_reader import Bag
 from flight_rl.analysis.replay import replay
 from flight_rl.cli.main import app
@@ -85,11 +86,20 @@ def assert_holds(path, samples, **options):
 def test_our_bag_gives_back_the_flight(flown):
     path, samples = flown
     assert any(sample.learner for sample in samples)
-    for way_in in (path, path.parent, path / "bag.mcap"):
+    for way_in in (path, path.parent, path / "bag_0.mcap"):
         assert assert_holds(way_in, samples) == []
     with Bag(path) as bag:
         weights = flight_rl.load_controller("hybrid").weights_sha256
-        assert bag.info == (SCENARIO, 4, "hybrid", "hybrid", weights, flight_rl.__version__)
+        assert bag.info == (
+            SCENARIO,
+            4,
+            "hybrid",
+            "hybrid",
+            weights,
+            flight_rl.__version__,
+            "",
+            default_airframe(),
+        )
 
 
 def test_any_reader_decodes_it_from_the_embedded_types(flown):
@@ -177,7 +187,7 @@ def test_two_flights_in_one_bag_never_mix(flown, tmp_path):
 
 
 def test_a_file_cut_anywhere_gives_its_whole_steps(flown, tmp_path):
-    content, counts = (flown[0] / "bag.mcap").read_bytes(), []
+    content, counts = (flown[0] / "bag_0.mcap").read_bytes(), []
     for size in np.linspace(10_000, len(content) - 1, 12).astype(int):
         (tmp_path / "cut.mcap").write_bytes(content[:size])
         with Bag(tmp_path) as bag:
@@ -192,7 +202,7 @@ def test_a_file_cut_anywhere_gives_its_whole_steps(flown, tmp_path):
     "name", ["empty.mcap", "text.mcap", "text.db3", "start.mcap", "holed.mcap", "notes.txt", "."]
 )
 def test_what_is_not_a_bag_is_bad_input(name, flown, tmp_path):
-    whole = (flown[0] / "bag.mcap").read_bytes()
+    whole = (flown[0] / "bag_0.mcap").read_bytes()
     contents = {
         "empty.mcap": b"",
         "start.mcap": whole[:20],
@@ -207,7 +217,7 @@ def test_what_is_not_a_bag_is_bad_input(name, flown, tmp_path):
 def test_a_newer_format_is_refused(flown, tmp_path):
     found = received(flown[0])
     index = next(i for i, message in enumerate(found) if message[0] == "/flight")
-    fields = vars(deserialize(messages.FLIGHT, found[index][2])) | {"format_version": 2}
+    fields = vars(deserialize(messages.FLIGHT, found[index][2])) | {"format_version": 3}
     fields = {name: value for name, value in fields.items() if name not in ("header", "__msgtype__")}
     found[index] = (*found[index][:2], serialize(messages.FLIGHT, 0, fields))
     with pytest.raises(InputError, match=r"format_version.*upgrade"):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from flight_rl.cli.bag_options import BAG_HELP, Namespace, new_file, print_notes
+from flight_rl.cli.bag_options import BAG_HELP, Namespace, print_notes
 
 
 def export(
@@ -17,10 +17,10 @@ def export(
 ) -> None:
     """Write a recorded flight as CSV, with a row a step."""
     from flight_rl.analysis.bag_reader import Bag
-    from flight_rl.analysis.export import export_samples
+    from flight_rl.analysis.export import export_flight
+    from flight_rl.files import new_file
 
-    with Bag(bag, namespace) as opened:
-        path = new_file(out, "flight.csv")
-        export_samples(path, opened.samples())
+    with Bag(bag, namespace) as opened, new_file(out, "flight.csv") as file:
+        export_flight(file.partial, opened)
     print_notes(opened)
-    print(path)
+    print(file.path)

@@ -1,119 +1,170 @@
-"""A bag's files as one stream of messages, also where the recorder was killed before it could close them."""
+"""A bag's files as one stream of our messages: MCAP or SQLite, split, compressed, or left open by a kill.
+
+Each file's kind and compression are told from its content, so metadata.yaml is needed for nothing.
+"""
 
 import re
 import shutil
-import struct
+import sqlite3
 import tempfile
-from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
-from typing import cast
+from typing import IO
 
-from rosbags.rosbag2 import Reader
-from rosbags.rosbag2.storage_mcap import McapReader
+import numpy as np
+import yaml
 
-from flight_rl.errors import InputError
+from flight_rl.errors import FlightRlError, InputError
+from flight_rl.recording.batches import Batch, Channel
+from flight_rl.recording.mcap_reader import McapReader, unzstd
 
-_SUFFIXES = (".mcap", ".db3")
-_MCAP_MAGIC = b"\x89MCAP0\r\n"
-_RECORD = struct.Struct("<BQ")  # opcode, length
-_FOOTER, _DATA_END = 0x02, 0x0F
-_FOOTER_WITHOUT_INDEX = _RECORD.pack(_FOOTER, 20) + bytes(20) + _MCAP_MAGIC
+METADATA_FILE = "metadata.yaml"
+
+_OUR_TYPES = "flight_rl_msgs/"
+_STORAGE_NAME = re.compile(r"[^.].*\.(mcap|db3)(\.zstd?)?", re.IGNORECASE | re.DOTALL)
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_SQLITE_MAGIC = b"SQLite format 3\0"
+_SQLITE_JOURNALS = ("-wal", "-journal")
+_ROWS_PER_BATCH = 10_000
 
 
 class Storage:
-    """The messages of a bag folder, of a run folder that holds one as `bag/`, or of one storage file."""
+    """A bag's folder, its metadata.yaml, one of its files, or a run folder that holds it as `bag/`."""
 
     def __init__(self, path: Path, resources: ExitStack) -> None:
         self.path = path
+        self.cut_short = False  # known once the batches have been read
         self._resources = resources
-        if (path / "bag").is_dir():
-            path = path / "bag"
-        files = _storage_files(path)
-        unfinished = [file for file in files if _is_unfinished(file)]
-        self.cut_short = bool(unfinished)
-        sources = [path] if (path / "metadata.yaml").is_file() and not unfinished else files
-        if not sources:
+        self._copies: dict[Path, Path] = {}
+        if not path.exists():
+            raise InputError(f"{path} does not exist; give a bag's folder, or its .mcap or .db3 file")
+        if path.name == METADATA_FILE:
+            path = path.parent
+        with self.reading():
+            if path.is_dir() and not _storage_files(path) and (path / "bag").is_dir():
+                path /= "bag"
+            self._files, self.missing_files = _listed_files(path) if path.is_dir() else ([path], [])
+        if not self._files:
             raise InputError(f"{path} is not a bag; give a folder with .mcap or .db3 files, or one such file")
-        with self.reading():
-            self._readers = [
-                (
-                    resources.enter_context(Reader(self._openable(source, source in unfinished))),
-                    source in unfinished,
-                )
-                for source in sources
-            ]
-        self.types = {
-            connection.topic: connection.msgtype
-            for reader, _ in self._readers
-            for connection in reader.connections
-            if connection.msgcount
-        }
 
-    def messages(self, topics: Collection[str]) -> Iterator[tuple[str, bytes]]:
-        """Each message of these topics with the topic's name, as received."""
+    def batches(self) -> Iterator[Batch]:
+        """The messages of flight_rl_msgs' types, in the order of the files."""
         with self.reading():
-            for reader, unfinished in self._readers:
-                if connections := [c for c in reader.connections if c.topic in topics]:
-                    read = cast(McapReader, reader.storage).messages_scan if unfinished else reader.messages
-                    for connection, _, data in read(connections):
-                        yield connection.topic, data
+            for file in self._files:
+                for batch in self._read(file):
+                    ours = {n: c for n, c in batch.channels.items() if c.type.startswith(_OUR_TYPES)}
+                    batch = batch._replace(channels=ours).take(np.isin(batch.ids, list(ours)))
+                    if len(batch.ids):
+                        yield _with_plain_payloads(batch)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Blame the bag for what goes wrong inside: damaged bytes raise errors of all kinds."""
+        """Blame the bag for what goes wrong inside, since damaged bytes raise errors of all kinds."""
         try:
             yield
-        except InputError:
+        except FlightRlError:
             raise
+        except OSError as error:
+            raise InputError(f"cannot read {error.filename or self.path}: {error.strerror}") from None
         except Exception as error:
+            cause = str(error) or type(error).__name__
             raise InputError(
-                f"{self.path} is damaged, or not a bag of this release ({error or type(error).__name__}); "
-                "copy or record it again"
+                f"{self.path} is damaged, or not a bag of this release ({cause}); copy or record it again"
             ) from None
 
-    def _openable(self, source: Path, unfinished: bool) -> Path:
-        """The source, or a stand-in for one that rosbags cannot open as it is."""
-        # rosbags puts a database's path into a URI unescaped.
-        if not unfinished and not re.search("[?#%]", str(source)):
-            return source
-        stand_in = Path(self._resources.enter_context(tempfile.TemporaryDirectory()), "bag")
-        if source.is_file():
-            stand_in = stand_in.with_suffix(source.suffix)
-        if unfinished:
-            shutil.copyfile(source, stand_in)
-            _finish(stand_in)
-        else:
-            stand_in.symlink_to(source.resolve())
-        return stand_in
+    def _read(self, file: Path) -> Iterator[Batch]:
+        with _opened(file) as stream:
+            is_database = stream.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
+        if is_database:
+            yield from _read_database(self._plain_database(file))
+            return
+        with _opened(file) as stream:
+            reader = McapReader(stream)
+            yield from reader.batches()
+            self.cut_short |= reader.cut_short
+
+    def _plain_database(self, file: Path) -> Path:
+        """The database, or a temporary copy if it is compressed or its journal must be played back."""
+        journals = [ending for ending in _SQLITE_JOURNALS if Path(f"{file}{ending}").exists()]
+        if not journals and not _is_compressed(file):
+            return file
+        if file not in self._copies:
+            with _opened(file) as source:
+                try:
+                    copy = Path(self._resources.enter_context(tempfile.TemporaryDirectory()), "bag.db3")
+                    with copy.open("wb") as target:
+                        shutil.copyfileobj(source, target)
+                    for ending in journals:
+                        shutil.copyfile(f"{file}{ending}", f"{copy}{ending}")
+                    with closing(sqlite3.connect(copy)) as database:
+                        database.execute("PRAGMA journal_mode = DELETE")
+                except (OSError, sqlite3.OperationalError) as error:
+                    raise FlightRlError(
+                        f"cannot unpack {file} in the temporary folder: {getattr(error, 'strerror', error)}; "
+                        "make room there, or set TMPDIR to another folder"
+                    ) from None
+            self._copies[file] = copy
+        return self._copies[file]
 
 
-def _storage_files(path: Path) -> list[Path]:
-    """The storage files in recording order: bag_2 comes before bag_10."""
-    if not path.exists():
-        raise InputError(f"{path} does not exist; give a bag's folder, or its .mcap or .db3 file")
-    files = [file for file in (path.iterdir() if path.is_dir() else [path]) if file.suffix in _SUFFIXES]
-    return sorted(files, key=lambda file: (len(file.name), file.name))
+def _listed_files(folder: Path) -> tuple[list[Path], list[str]]:
+    """The files that metadata.yaml lists, or else all that are there; and the names of any that are gone."""
+    found = _storage_files(folder)
+    by_name = {_plain_name(file): file for file in found}
+    with suppress(OSError, yaml.YAMLError, LookupError, TypeError):
+        metadata = yaml.load((folder / METADATA_FILE).read_bytes(), yaml.CBaseLoader)
+        listed = [Path(name) for name in metadata["rosbag2_bagfile_information"]["relative_file_paths"]]
+        files = {path: by_name.get(_plain_name(path), folder / path) for path in listed}
+        missing = [path.name for path, file in files.items() if not file.is_file()]
+        if not missing and files:
+            return list(files.values()), []
+        if len(found) < len(listed):  # otherwise the files were renamed
+            return found, missing
+    return found, []
 
 
-def _is_unfinished(file: Path) -> bool:
+def _storage_files(folder: Path) -> list[Path]:
+    """In recording order, bag_2 before bag_10. Of a file and its compressed copy, the plain one."""
+    names = sorted((file for file in folder.iterdir() if _STORAGE_NAME.fullmatch(file.name)), reverse=True)
+    files = {_plain_name(file): file for file in names if file.is_file()}
+    return [files[name] for name in sorted(files, key=lambda name: (len(name), name))]
+
+
+def _plain_name(file: Path) -> str:
+    return re.sub(r"\.zstd?$", "", file.name)
+
+
+def _is_compressed(file: Path) -> bool:
     with file.open("rb") as stream:
-        if stream.read(len(_MCAP_MAGIC)) != _MCAP_MAGIC:
-            return False
-        stream.seek(-len(_MCAP_MAGIC), 2)
-        return stream.read() != _MCAP_MAGIC
+        return stream.read(len(_ZSTD_MAGIC)) == _ZSTD_MAGIC
 
 
-def _finish(file: Path) -> None:
-    """Cut an MCAP file after its last whole record, and give it a footer."""
-    size, end = file.stat().st_size, len(_MCAP_MAGIC)
-    with file.open("r+b") as stream:
-        while end + _RECORD.size <= size:
-            stream.seek(end)
-            opcode, length = _RECORD.unpack(stream.read(_RECORD.size))
-            if opcode in (0, _FOOTER, _DATA_END) or end + _RECORD.size + length > size:
-                break
-            end += _RECORD.size + length
-        stream.truncate(end)
-        stream.seek(end)
-        stream.write(_FOOTER_WITHOUT_INDEX)
+@contextmanager
+def _opened(file: Path) -> Iterator[IO[bytes]]:
+    with file.open("rb") as stream:
+        yield unzstd(stream) if _is_compressed(file) else stream
+
+
+def _read_database(file: Path) -> Iterator[Batch]:
+    with closing(sqlite3.connect(f"{file.resolve().as_uri()}?immutable=1", uri=True)) as database:
+        topics = database.execute("SELECT id, name, type FROM topics")
+        channels = {number: Channel(name, kind) for number, name, kind in topics}
+        rows = database.execute(
+            "SELECT topic_id, timestamp, data FROM messages WHERE topic_id IN "
+            "(SELECT id FROM topics WHERE instr(type, ?) = 1) ORDER BY id",
+            (_OUR_TYPES,),
+        )
+        while some := rows.fetchmany(_ROWS_PER_BATCH):
+            yield Batch.of(channels, *zip(*some, strict=True))
+
+
+def _with_plain_payloads(batch: Batch) -> Batch:
+    """Undo rosbag2's compression of each message. Plain CDR begins with a zero."""
+    if not np.frombuffer(batch.buffer, np.uint8)[batch.starts].any():
+        return batch
+    payloads = [
+        unzstd(BytesIO(data)).read() if data.startswith(_ZSTD_MAGIC) else data for data in batch.payloads()
+    ]
+    return Batch.of(batch.channels, batch.ids.tolist(), batch.times.tolist(), payloads)

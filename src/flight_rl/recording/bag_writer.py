@@ -1,56 +1,63 @@
 """Writing a flight as a standard rosbag2: MCAP, types embedded, stamped in simulated time."""
 
+import json
+import os
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import Any
 
-from rosbags import interfaces
-from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
-from rosbags.rosbag2.storage_mcap import McapWriter
+import numpy as np
+import yaml
 
+from flight_rl.control.interface import Reference
+from flight_rl.control.spec import ControllerSpec
 from flight_rl.errors import FlightRlError, InputError
+from flight_rl.files import write_atomically
+from flight_rl.flight.loop import Flight, Sample
+from flight_rl.flight.score import Result
 from flight_rl.recording import messages
-from flight_rl.recording.bag_types import serialize, typestore
+from flight_rl.recording.bag_steps import encode_samples
+from flight_rl.recording.bag_storage import METADATA_FILE
+from flight_rl.recording.bag_types import typestore
 from flight_rl.recording.cdr import TICK_NS, encode_clock
-from flight_rl.recording.flight_log import FlightInfo, controller_source
+from flight_rl.recording.flight_log import FlightInfo
+from flight_rl.recording.mcap_writer import McapWriter
 from flight_rl.recording.messages import Topic
-
-if TYPE_CHECKING:
-    from flight_rl.flight.loop import Flight, Observer, Sample
 
 FLUSH_INTERVAL_S = 0.4
 """Wall time for which a message may be held in memory, and so lost if the process is killed."""
+
+_ROSBAG2_VERSION = 9  # Jazzy's
+_CHUNK_STEPS = 1000
+_CHUNK_MESSAGES = 10_000
 
 
 class BagWriter:
     """A new bag, with each topic under the full name given for it."""
 
     def __init__(self, path: Path, names: Mapping[Topic, str]) -> None:
-        if path.exists():
+        if os.path.lexists(path):
             raise InputError(f"{path} exists already, and a bag is never overwritten; choose a new folder")
         self.path = path
-        self._writer = Writer(path, version=9, storage_plugin=StoragePlugin.MCAP)
-        self._writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
-        try:
-            self._writer.open()
-        except OSError as error:
-            raise self._give_up(error) from None
-        self._connections = {
-            topic: self._writer.add_connection(
-                name, topic.type, typestore=typestore(), offered_qos_profiles=[_offered_qos(topic)]
-            )
-            for topic, name in names.items()
-        }
+        self._names = names
+        self._file_name = f"{path.name}_0.mcap"  # the name that `ros2 bag reindex` looks for
+        self._channels: dict[Topic, int] = {}
+        self._descriptions: dict[Topic, dict[str, Any]] = {}
         self._flush_at = 0.0
+        typestore()  # slow to load, so do it before the flight
+        with self._writing():
+            path.mkdir(parents=True)
+            self._file = McapWriter(path / self._file_name)
 
     def write(self, topic: Topic, tick: int, data: bytes) -> None:
         """Add one message."""
-        try:
-            self._writer.write(self._connections[topic], tick * TICK_NS, data)
-        except OSError as error:
-            raise self._give_up(error) from None
+        self.write_many(topic, (tick * TICK_NS,), (data,))
+
+    def write_many(self, topic: Topic, times_ns: Sequence[int], payloads: Sequence[bytes]) -> None:
+        """Add messages of one topic."""
+        self._file.add(self._channels.get(topic) or self._add_channel(topic), times_ns, payloads)
 
     def write_step(self, tick: int, step: Mapping[Topic, bytes]) -> None:
         """Add a step's messages, and the clock's."""
@@ -60,85 +67,153 @@ class BagWriter:
         self.flush_if_due()
 
     def flush_if_due(self) -> None:
-        """Hand what has been written to the operating system, at most every FLUSH_INTERVAL_S."""
-        now = time.monotonic()
-        if now < self._flush_at:
-            return
-        storage = cast(McapWriter, self._writer.storage)
-        try:
-            if storage.chunk.msgs:
-                self._flush_at = now + FLUSH_INTERVAL_S
-                storage.close_chunk()
-            storage.bio.flush()
-        except OSError as error:
-            raise self._give_up(error) from None
+        """Flush every FLUSH_INTERVAL_S, or sooner if much is waiting."""
+        if self._file.waiting and (
+            time.monotonic() >= self._flush_at or self._file.waiting > _CHUNK_MESSAGES
+        ):
+            self.flush()
+
+    def flush(self) -> None:
+        """Hand what has been written to the operating system."""
+        self._flush_at = time.monotonic() + FLUSH_INTERVAL_S
+        if not self._file.closed:
+            with self._writing():
+                self._file.write_chunk()
 
     def close(self) -> None:
-        """Write the index and metadata.yaml."""
+        """Write the summary and metadata.yaml, unless an error has ended the bag already."""
+        if self._file.closed:
+            return
+        self.flush()
+        metadata = self._metadata()
+        with self._writing():
+            self._file.close("rosbag2", {"serialized_metadata": _as_yaml(metadata)})
+            text = _as_yaml({"rosbag2_bagfile_information": metadata})
+            write_atomically(self.path / METADATA_FILE, text.encode())
+
+    def _add_channel(self, topic: Topic) -> int:
+        """Declare a topic with its first message, so that a bag lists only those that it holds."""
+        definition, _ = typestore().generate_msgdef(topic.type, ros_version=2)
+        type_hash, profiles = typestore().hash_rihs01(topic.type), [_offered_qos(topic)]
+        self._descriptions[topic] = {
+            "name": self._names[topic],
+            "type": topic.type,
+            "serialization_format": "cdr",
+            "offered_qos_profiles": profiles,
+            "type_description_hash": type_hash,
+        }
+        metadata = {"offered_qos_profiles": _as_yaml(profiles), "topic_type_hash": type_hash}
+        with self._writing():
+            self._channels[topic] = self._file.add_channel(
+                self._names[topic], topic.type, definition, metadata
+            )
+        return self._channels[topic]
+
+    def _metadata(self) -> dict[str, Any]:
+        first, last = self._file.span or (0, 0)
+
+        def extent() -> dict[str, Any]:
+            return {
+                "starting_time": {"nanoseconds_since_epoch": first},
+                "duration": {"nanoseconds": last - first},
+                "message_count": self._file.counts.total(),
+            }
+
+        return {
+            "version": _ROSBAG2_VERSION,
+            "storage_identifier": "mcap",
+            **extent(),
+            "topics_with_message_count": [
+                {"topic_metadata": self._descriptions[topic], "message_count": self._file.counts[channel]}
+                for topic, channel in self._channels.items()
+            ],
+            "compression_format": "",
+            "compression_mode": "",
+            "relative_file_paths": [self._file_name],
+            "files": [{"path": self._file_name, **extent()}],
+            "custom_data": None,
+            "ros_distro": "",
+        }
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
         try:
-            if self._writer.storage is not None:
-                self._writer.close()
+            yield
         except OSError as error:
-            raise self._give_up(error) from None
-
-    def _give_up(self, error: OSError) -> FlightRlError:
-        with suppress(OSError):
-            self._writer.abort()
-        return FlightRlError(f"cannot write the bag {self.path}: {error.strerror}")
+            raise FlightRlError(f"cannot write the bag {self.path}: {error.strerror}") from None
 
 
-def _offered_qos(topic: Topic) -> interfaces.Qos:
+def _as_yaml(data: object) -> str:
+    return yaml.dump(data, Dumper=yaml.CSafeDumper, sort_keys=False)
+
+
+def _offered_qos(topic: Topic) -> dict[str, Any]:
     """What `ros2 bag play` will publish with."""
-    never = interfaces.QosTime(9223372036, 854775807)
-    durability = interfaces.QosDurability
-    return interfaces.Qos(
-        history=interfaces.QosHistory.KEEP_LAST,
-        depth=topic.depth,
-        reliability=interfaces.QosReliability.RELIABLE,
-        durability=durability.TRANSIENT_LOCAL if topic.latched else durability.VOLATILE,
-        deadline=never,
-        lifespan=never,
-        liveliness=interfaces.QosLiveliness.AUTOMATIC,
-        liveliness_lease_duration=never,
-        avoid_ros_namespace_conventions=False,
-    )
+    never = {"sec": 9223372036, "nsec": 854775807}
+    return {
+        "history": "keep_last",
+        "depth": topic.depth,
+        "reliability": "reliable",
+        "durability": "transient_local" if topic.latched else "volatile",
+        "deadline": dict(never),
+        "lifespan": dict(never),
+        "liveliness": "automatic",
+        "liveliness_lease_duration": dict(never),
+        "avoid_ros_namespace_conventions": False,
+    }
+
+
+class Recorder:
+    """An observer for `Flight.run` that writes the messages which the graph would have sent."""
+
+    def __init__(self, writer: BagWriter, flight: Flight) -> None:
+        self._writer = writer
+        self._simulator = flight.simulator
+        self._samples: list[Sample] = []
+        self._references: list[Reference] = []  # the simulator's, before the altitude loop
+        self._flush_at = 0.0
+
+    def __call__(self, sample: Sample) -> None:
+        self._samples.append(sample)
+        self._references.append(self._simulator.reference)
+        if len(self._samples) == _CHUNK_STEPS or time.monotonic() >= self._flush_at:
+            self.flush()
+
+    def flush(self) -> None:
+        """Write the steps that are held."""
+        samples, references, self._samples, self._references = self._samples, self._references, [], []
+        for topic, ticks, payloads in encode_samples(samples, references):
+            self._writer.write_many(topic, (np.array(ticks) * TICK_NS).tolist(), payloads)
+        self._writer.flush()
+        self._flush_at = time.monotonic() + FLUSH_INTERVAL_S
+
+    def conclude(self, result: Result) -> None:
+        """Store the flight's result, as the simulator node's last status."""
+        self.flush()
+        step = max(result.steps - 1, 0)
+        status = {"step": step, "phase": "ended", "result": json.dumps(result.as_dict())}
+        self._writer.write(messages.STATUS, step, messages.STATUS.codec.encode_fields(step, status))
 
 
 @contextmanager
-def record(path: Path, flight: "Flight", source: str | Path) -> Iterator["Observer"]:
-    """An observer for `flight.run` that records the messages which the graph would have sent.
-
-    `source` is the name or path that the controller was loaded from.
-    """
+def record(path: Path, flight: Flight, source: ControllerSpec | str | Path) -> Iterator[Recorder]:
+    """Record a flight to a new bag. `source` is what the controller was loaded from."""
     simulator, controller = flight.simulator, flight.controller
-    topics = (messages.CLOCK, *messages.STEP_TOPICS, messages.FLIGHT)
-    writer = BagWriter(path, {topic: f"/{topic.name}" for topic in topics})
-
-    def observe(sample: "Sample") -> None:
-        step, learner = sample.step, sample.learner
-        sent = {
-            messages.STATE: messages.encode_state(step, simulator),
-            messages.REFERENCE: messages.encode_reference(step, step, simulator.reference, 0),
-            messages.READING: messages.encode_reading(step, step, sample.reading),
-            messages.ATTITUDE_REFERENCE: messages.encode_reference(step, step, sample.reference, 0),
-            messages.COMMAND: messages.encode_command(
-                step, step, sample.actuation.command, learner is not None
-            ),
-            messages.ACTUATOR_INPUT: messages.encode_actuation(step, step, sample.actuation),
-        }
-        if learner is not None:
-            sent[messages.LEARNER] = messages.encode_learner(step, step, learner)
-        writer.write_step(step, sent)
-
+    info = FlightInfo(
+        simulator.scenario,
+        simulator.seed,
+        (source if isinstance(source, ControllerSpec) else ControllerSpec.parse(source)).source,
+        controller.name,
+        controller.weights_sha256,
+        source_sha256=controller.source_sha256,
+        airframe=simulator.airframe,
+        senses=controller.senses,
+    )
+    writer = BagWriter(path, {topic: f"/{topic.name}" for topic in messages.TOPICS})
+    recorder = Recorder(writer, flight)
     try:
-        info = FlightInfo(
-            simulator.scenario,
-            simulator.seed,
-            controller_source(source),
-            controller.name,
-            controller.weights_sha256,
-        )
-        writer.write(messages.FLIGHT, 0, serialize(messages.FLIGHT, 0, info.message_fields()))
-        yield observe
+        writer.write(messages.FLIGHT, 0, messages.FLIGHT.codec.encode_fields(0, info.message_fields()))
+        yield recorder
     finally:
+        recorder.flush()
         writer.close()

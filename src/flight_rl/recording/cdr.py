@@ -1,49 +1,61 @@
-"""CDR, ROS 2's wire format, for the messages of every step.
+"""CDR, ROS 2's wire format, for our stamped messages, with layouts derived from the .msg files.
 
-They are a header followed by numbers, so one `struct` call, derived from the .msg file, converts each.
-The same bytes are published and recorded, with or without ROS.
+Most are a header followed by scalars, so one `struct` call converts each. The same bytes are published and
+recorded, with or without ROS.
 """
 
+import re
 import struct
 from collections import namedtuple
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 DEFINITIONS = Path(__file__).parents[1] / "msgs" / "msg"
 TICKS_PER_SECOND = 100
 TICK_NS = 10**9 // TICKS_PER_SECOND
+STAMP = np.dtype([("preamble", "S4"), ("seconds", "<i4"), ("nanoseconds", "<u4")])
+"""How a stamped message begins."""
 
 _LITTLE_ENDIAN = b"\x00\x01\x00\x00"
-_SCALARS = {"float64": "d", "uint32": "I", "bool": "?"}
-_SEQUENCE = "float64[]"
+_SCALARS = {"float64": "d", "uint8": "B", "uint32": "I", "uint64": "Q", "bool": "?"}
 _MOST_PADDING = 4  # bytes: a message may be padded to a multiple of this
 _TIME = struct.Struct("<4siI")
 _HEADER_SIZE = _TIME.size + 4
 _unpack_stamp = struct.Struct("<4xiI").unpack_from
 _unpack_frame_size = struct.Struct("<12xI").unpack_from
 
+Whole = TypeVar("Whole", int, NDArray[np.int64])
 
-def stamp(tick: int) -> tuple[int, int]:
+
+def stamp(tick: Whole) -> tuple[Whole, Whole]:
     """Simulated time in seconds and nanoseconds, after `tick` steps."""
-    seconds, rest = divmod(tick, TICKS_PER_SECOND)
-    return seconds, rest * TICK_NS
+    return tick // TICKS_PER_SECOND, tick % TICKS_PER_SECOND * TICK_NS
 
 
-def tick_at(seconds: int, nanoseconds: int) -> int:
+def tick_at(seconds: Whole, nanoseconds: Whole) -> Whole:
     """The inverse of `stamp`."""
     return seconds * TICKS_PER_SECOND + (nanoseconds + TICK_NS // 2) // TICK_NS
 
 
 def tick_of(data: bytes) -> int:
     """The stamp, in steps, of a message that starts with one."""
-    return tick_at(*_unpack_stamp(data))
+    tick: int = tick_at(*_unpack_stamp(data))
+    return tick
 
 
 def encode_clock(tick: int) -> bytes:
     """A rosgraph_msgs/Clock."""
     return _TIME.pack(_LITTLE_ENDIAN, *stamp(tick))
+
+
+def encode_clocks(ticks: NDArray[np.int64]) -> list[bytes]:
+    """A rosgraph_msgs/Clock for each tick."""
+    return _pack_columns(_TIME.format, len(ticks), (_LITTLE_ENDIAN, *stamp(ticks)))
 
 
 def restamp(data: bytes, tick: int) -> bytes:
@@ -57,82 +69,145 @@ def frame_of(data: bytes) -> bytes:
     return data[_HEADER_SIZE : _HEADER_SIZE + size - 1]
 
 
-def _layout(codes: str, frame_size: int) -> str:
-    """`struct`'s format for the fields after a frame_id, each aligned to its size, as CDR has them."""
-    layout, offset = "", _HEADER_SIZE - len(_LITTLE_ENDIAN) + frame_size
+def _padding(offset: int, code: str) -> int:
+    """The bytes before a value, which CDR aligns to its size from the end of the preamble."""
+    return (len(_LITTLE_ENDIAN) - offset) % struct.calcsize(code)
+
+
+def _layout(codes: str, offset: int) -> str:
+    """`struct`'s format for scalars that follow `offset` bytes of a message."""
+    layout = ""
     for code in codes:
-        size = struct.calcsize(code)
-        padding = -offset % size
-        layout += "x" * padding + code
-        offset += padding + size
+        layout += "x" * _padding(offset + struct.calcsize(f"<{layout}"), code) + code
     return layout
 
 
 @lru_cache(maxsize=256)
-def _message(codes: str, frame_size: int) -> struct.Struct:
-    """A whole message: preamble, stamp, the frame_id's size, the frame_id, the fields."""
-    return struct.Struct(f"<4siII{frame_size}s{_layout(codes, frame_size)}")
+def _whole(codes: str, frame_size: int) -> struct.Struct:
+    """A message of scalars: preamble, stamp, the frame_id's size, the frame_id, the fields."""
+    return struct.Struct(f"<4siII{frame_size}s{_layout(codes, _HEADER_SIZE + frame_size)}")
 
 
 @lru_cache(maxsize=256)
-def _fields(codes: str, frame_size: int) -> struct.Struct:
-    """A message with its header skipped."""
-    return struct.Struct(f"<{_HEADER_SIZE + frame_size}x{_layout(codes, frame_size)}")
+def _body(codes: str, frame_size: int) -> struct.Struct:
+    """The same, with the header skipped."""
+    return struct.Struct(f"<{_HEADER_SIZE + frame_size}x{_layout(codes, _HEADER_SIZE + frame_size)}")
+
+
+@lru_cache(maxsize=256)
+def _dtype(layout: str) -> np.dtype[np.void]:
+    """A `struct` format as NumPy's."""
+    formats, offsets, offset = [], [], 0
+    for count, code in re.findall(r"(\d*)([^\d<])", layout):
+        if code != "x":
+            formats.append(f"S{count}" if code == "s" else f"<{code}")
+            offsets.append(offset)
+        offset += struct.calcsize(f"<{count}{code}")
+    return np.dtype({"names": list(map(str, offsets)), "formats": formats, "offsets": offsets})
+
+
+def _pack_columns(layout: str, count: int, columns: Sequence[ArrayLike]) -> list[bytes]:
+    """`struct.pack` for many rows at once."""
+    rows = np.zeros(count, _dtype(layout))
+    for name, column in zip(rows.dtype.names or (), columns, strict=True):
+        rows[name] = column
+    return list(rows.view(f"V{rows.itemsize}").tolist())
 
 
 class Codec:
-    """Converts one of flight_rl_msgs' types. Values are its fields after the header, `step` first."""
+    """Converts a type whose fields are scalars. Values are its fields after the header."""
 
-    def __init__(self, name: str) -> None:
-        lines = (DEFINITIONS / f"{name}.msg").read_text(encoding="utf-8").splitlines()
-        _header, *fields = filter(None, (line.partition("#")[0].split() for line in lines))
+    def __init__(self, name: str, fields: dict[str, str]) -> None:
         self.name = name
-        self.field_names = tuple(field for _, field in fields)
-        self._codes = "".join(_SCALARS[kind] for kind, _ in fields if kind != _SEQUENCE)
+        self.field_names = tuple(fields)
+        self._kinds = tuple(fields.values())
+        self._codes = "".join(_SCALARS.get(kind, "") for kind in self._kinds)
 
     def encode(self, tick: int, *values: Any, frame: bytes = b"") -> bytes:
         """The message, with `frame` as its frame_id."""
-        return self._pack(self._codes, tick, frame, values)
+        size = len(frame) + 1
+        return _whole(self._codes, size).pack(_LITTLE_ENDIAN, *stamp(tick), size, frame, *values)
+
+    def encode_columns(self, ticks: NDArray[np.int64], *columns: ArrayLike) -> list[bytes]:
+        """A message for each tick, with an empty frame_id, from a column for each field."""
+        header = (_LITTLE_ENDIAN, *stamp(ticks), 1, b"")
+        return _pack_columns(_whole(self._codes, 1).format, len(ticks), (*header, *columns))
 
     def decode(self, data: bytes) -> tuple[Any, ...]:
         """The values of a message with any frame_id. Raises struct.error if it has another layout."""
-        layout = _fields(self._codes, *_unpack_frame_size(data))
-        if data[1] != _LITTLE_ENDIAN[1] or len(data) >= layout.size + _MOST_PADDING:
-            raise struct.error(f"not a little-endian {self.name} of this release")
+        layout = _body(self._codes, *_unpack_frame_size(data))
+        self._check(data, layout.size)
         return layout.unpack_from(data)
+
+    def decode_all(self, payloads: Sequence[bytes]) -> list[tuple[Any, ...]]:
+        """The values of each message; quicker than one by one."""
+        if len({(data[1], data[_TIME.size : _HEADER_SIZE], len(data)) for data in payloads}) != 1:
+            return list(map(self.decode, payloads))
+        self.decode(payloads[0])
+        return list(map(_body(self._codes, *_unpack_frame_size(payloads[0])).unpack_from, payloads))
 
     def fields(self, data: bytes) -> Any:
         """The message as a named tuple, with its stamp as `tick`."""
         return self._named(tick_of(data), *self.decode(data))
 
+    def encode_fields(self, tick: int, fields: dict[str, Any]) -> bytes:
+        """The message with these fields; the others are zero or empty."""
+        blanks = zip(self.field_names, (0 if kind in _SCALARS else "" for kind in self._kinds), strict=True)
+        return self.encode(tick, *(dict(blanks) | fields).values())
+
     @cached_property
     def _named(self) -> Any:
         return namedtuple(self.name, ("tick", *self.field_names))
 
-    @staticmethod
-    def _pack(codes: str, tick: int, frame: bytes, values: Sequence[Any]) -> bytes:
-        seconds, rest = divmod(tick, TICKS_PER_SECOND)
-        size = len(frame) + 1
-        return _message(codes, size).pack(_LITTLE_ENDIAN, seconds, rest * TICK_NS, size, frame, *values)
+    def _check(self, data: bytes, size: int) -> None:
+        if data[1] != _LITTLE_ENDIAN[1] or not size <= len(data) < size + _MOST_PADDING:
+            raise struct.error(f"not a little-endian {self.name} of this release")
 
 
-class SequenceCodec(Codec):
-    """Converts a type whose fields after `step` are sequences of float64."""
+class VariableCodec(Codec):
+    """Converts a type that has strings or sequences of scalars too, a field at a time."""
 
     def encode(self, tick: int, *values: Any, frame: bytes = b"") -> bytes:
-        step, *sequences = values
-        codes = self._codes + "".join("I" + "d" * len(sequence) for sequence in sequences)
-        flat = (value for sequence in sequences for value in (len(sequence), *sequence))
-        return self._pack(codes, tick, frame, (step, *flat))
+        data = _whole("", len(frame) + 1).pack(_LITTLE_ENDIAN, *stamp(tick), len(frame) + 1, frame)
+        for kind, value in zip(self._kinds, values, strict=True):
+            if kind == "string":
+                text = value.encode(errors="backslashreplace") + b"\0"
+                data += struct.pack(f"<{_layout('I', len(data))}", len(text)) + text
+            elif kind in _SCALARS:
+                data += struct.pack(f"<{_layout(_SCALARS[kind], len(data))}", value)
+            else:
+                codes = "I" + _SCALARS[kind.removesuffix("[]")] * len(value)
+                data += struct.pack(f"<{_layout(codes, len(data))}", len(value), *value)
+        return data
 
     def decode(self, data: bytes) -> tuple[Any, ...]:
-        (frame_size,) = _unpack_frame_size(data)
-        codes = self._codes
-        values = list(_fields(codes, frame_size).unpack_from(data))
-        for _ in self.field_names[1:]:
-            *before, length = _fields(codes + "I", frame_size).unpack_from(data)
-            if length > len(data):
-                raise struct.error(f"not a little-endian {self.name} of this release")
-            codes += "I" + "d" * length
-            values.append(_fields(codes, frame_size).unpack_from(data)[len(before) + 1 :])
+        offset = _HEADER_SIZE + _unpack_frame_size(data)[0]
+
+        def take(code: str, count: int = 1) -> tuple[Any, ...]:
+            nonlocal offset
+            layout = struct.Struct(f"<{_padding(offset, code) if count else 0}x{count}{code}")
+            offset += layout.size
+            return layout.unpack_from(data, offset - layout.size)
+
+        values = []
+        for kind in self._kinds:
+            if kind == "string":
+                values.append(take("s", *take("I"))[0][:-1].decode())
+            elif kind in _SCALARS:
+                values.extend(take(_SCALARS[kind]))
+            else:
+                values.append(take(_SCALARS[kind.removesuffix("[]")], *take("I")))
+        self._check(data, offset)
         return tuple(values)
+
+    def decode_all(self, payloads: Sequence[bytes]) -> list[tuple[Any, ...]]:
+        return list(map(self.decode, payloads))
+
+
+def codec_of(name: str) -> Codec:
+    """The converter of one of flight_rl_msgs' stamped types."""
+    lines = (DEFINITIONS / f"{name}.msg").read_text(encoding="utf-8").splitlines()
+    declarations = (line.partition("#")[0].split() for line in lines)
+    _header, *fields = (words for words in declarations if words and "=" not in words[1])
+    kinds = {field: kind for kind, field in fields}
+    return (Codec if _SCALARS.keys() >= set(kinds.values()) else VariableCodec)(name, kinds)

@@ -1,6 +1,6 @@
 """What a flight says about itself besides its steps: how it was set up, and what was done to it.
 
-Each record converts to and from its message, which may be rclpy's or rosbags'.
+Each record converts to and from its message, which may be rclpy's or a codec's fields.
 """
 
 import json
@@ -17,11 +17,14 @@ from flight_rl.control.registry import CONTROLLERS, weights_path
 from flight_rl.files import check_version, validate
 from flight_rl.flight.faults import Fault, FaultSchedule
 from flight_rl.flight.scenario import Scenario
+from flight_rl.recording import messages
 from flight_rl.recording.cdr import tick_at
 
 BAG_FORMAT_VERSION = 2
 EXTERNAL = "external"
 """The controller's name where a node of the user's own flies."""
+
+_SETUP = ("source_sha256", "airframe", "senses")
 
 
 class FlightInfo(NamedTuple):
@@ -35,16 +38,16 @@ class FlightInfo(NamedTuple):
     version: str = __version__
     source_sha256: str = ""  # of a user's controller
     airframe: Airframe = default_airframe()
+    senses: bool = False  # whether the controller reads the further sensors
 
     def message_fields(self) -> dict[str, Any]:
         """The fields of its message, but for the header."""
         fields = self._asdict()
-        setup = {"source": self.controller_source, "source_sha256": fields.pop("source_sha256")}
-        if fields.pop("airframe") != default_airframe():
-            setup["airframe"] = self.airframe.model_dump()
-        is_plain = not self.source_sha256 and "airframe" not in setup
+        # The message has no fields for these, so those that differ from their defaults go with the source.
+        setup = {key: value for key in _SETUP if (value := fields.pop(key)) != self._field_defaults[key]}
+        packed = json.dumps({"source": self.controller_source, **setup}, default=Airframe.model_dump)
         return fields | {
-            "controller_source": self.controller_source if is_plain else json.dumps(setup),
+            "controller_source": packed if setup else self.controller_source,
             "format_version": BAG_FORMAT_VERSION,
             "scenario_name": self.scenario.name,
             "scenario": self.scenario.model_dump_json(),
@@ -57,6 +60,8 @@ class FlightInfo(NamedTuple):
         scenario = validate(json.loads(message.scenario), Scenario, source, stored=True)
         text = message.controller_source
         setup = json.loads(text) if text.startswith("{") else {"source": text}
+        if "airframe" in setup:
+            setup["airframe"] = validate(setup["airframe"], Airframe, source)
         return cls(
             scenario,
             message.seed,
@@ -64,8 +69,7 @@ class FlightInfo(NamedTuple):
             message.controller,
             message.weights_sha256,
             message.version,
-            setup.get("source_sha256", ""),
-            validate(setup["airframe"], Airframe, source) if "airframe" in setup else default_airframe(),
+            **{key: setup[key] for key in _SETUP if key in setup},
         )
 
 
@@ -100,10 +104,16 @@ class Intervention(NamedTuple):
         arguments = dict(json.loads(message.arguments))
         return cls(tick, message.step, message.number, message.kind, arguments, message.label)
 
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Intervention":
+        """Read a serialised message."""
+        stored = cls(*messages.INTERVENTION.codec.fields(data))
+        return stored._replace(arguments=dict(json.loads(str(stored.arguments))))
+
     def apply_to_faults(self, faults: FaultSchedule) -> None:
         """Carry out an intervention on faults; ignore any other."""
         if self.kind == "inject_fault":
-            faults.inject(validate(self.arguments, Fault, "inject_fault"))
+            faults.inject(validate(self.arguments, Fault, "inject_fault", stored=True))
         elif self.kind == "clear_fault":
             faults.clear(self.step, **self.arguments)
 

@@ -15,8 +15,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from flight_rl.control.interface import LearnerStatus, Reference, Vector
-from flight_rl.flight.injector import Actuation, Damage
-from flight_rl.recording.cdr import Codec, SequenceCodec, frame_of, stamp
+from flight_rl.flight.injector import Actuation
+from flight_rl.plants.interface import Damage
+from flight_rl.recording.cdr import Codec, codec_of, frame_of, stamp
 
 if TYPE_CHECKING:
     from flight_rl.flight.simulator import Simulator
@@ -33,12 +34,11 @@ class Topic:
     raw: bool = False  # part of a step, and sent as bytes
     latched: bool = False  # transient local: late subscribers can have the history
     depth: int = 100
-    codec_class: type[Codec] = Codec
 
     @cached_property
     def codec(self) -> Codec:
-        """The converter of a raw topic."""
-        return self.codec_class(self.type.rpartition("/")[2])
+        """The converter of one of our stamped types."""
+        return codec_of(self.type.rpartition("/")[2])
 
 
 Step = dict[Topic, bytes]
@@ -54,9 +54,9 @@ ACTUATOR_INPUT = Topic("actuator_input", "flight_rl_msgs/msg/ActuatorInput", raw
 LEARNER = Topic("learner", "flight_rl_msgs/msg/LearnerStatus", raw=True)
 GUIDANCE = Topic("guidance", "flight_rl_msgs/msg/Guidance", raw=True)
 AUXILIARY_READING = Topic("auxiliary_reading", "flight_rl_msgs/msg/AuxiliaryReading", raw=True)
-THROTTLE = Topic("throttle", "flight_rl_msgs/msg/ThrottleCommand", raw=True, codec_class=SequenceCodec)
+THROTTLE = Topic("throttle", "flight_rl_msgs/msg/ThrottleCommand", raw=True)
 SENSOR_HEALTH = Topic("sensor_health", "flight_rl_msgs/msg/SensorHealth", raw=True)
-ENGINE_INPUT = Topic("engine_input", "flight_rl_msgs/msg/EngineInput", raw=True, codec_class=SequenceCodec)
+ENGINE_INPUT = Topic("engine_input", "flight_rl_msgs/msg/EngineInput", raw=True)
 FLIGHT = Topic("flight", "flight_rl_msgs/msg/FlightInfo", latched=True, depth=1)
 INTERVENTION = Topic("intervention", "flight_rl_msgs/msg/Intervention", latched=True)
 STATUS = Topic("status", "flight_rl_msgs/msg/FlightStatus")
@@ -90,10 +90,7 @@ def _frame(companions: Step) -> bytes:
 def encode_state(tick: int, simulator: "Simulator") -> bytes:
     """The simulator's present state."""
     return STATE.codec.encode(
-        tick,
-        simulator.step_number,
-        *simulator.state.tolist(),
-        *simulator.motion.tolist(),
+        tick, simulator.step_number, *simulator.state.tolist(), *simulator.motion.tolist()
     )
 
 

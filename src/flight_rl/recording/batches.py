@@ -1,0 +1,66 @@
+"""Many stored messages at once, whatever file they came from."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Integers = NDArray[np.int64]
+
+
+class Channel(NamedTuple):
+    """A topic in a bag."""
+
+    name: str
+    type: str
+
+
+class Batch(NamedTuple):
+    """Messages in file order. Message i is on `channels[ids[i]]`, at `buffer[starts[i]:ends[i]]`."""
+
+    buffer: bytes
+    channels: dict[int, Channel]
+    ids: Integers
+    times: Integers  # of reception, ns
+    starts: Integers
+    ends: Integers
+
+    @classmethod
+    def of(
+        cls, channels: dict[int, Channel], ids: Sequence[int], times: Sequence[int], payloads: Sequence[bytes]
+    ) -> "Batch":
+        """From separate messages."""
+        edges = np.cumsum([0, *map(len, payloads)])
+        return cls(b"".join(payloads), channels, np.array(ids), np.array(times), edges[:-1], edges[1:])
+
+    def take(self, rows: slice | NDArray[np.bool_]) -> "Batch":
+        """Some of the messages."""
+        return self._replace(
+            ids=self.ids[rows], times=self.times[rows], starts=self.starts[rows], ends=self.ends[rows]
+        )
+
+    def is_on(self, channel: Channel) -> NDArray[np.bool_]:
+        """For each message, whether it is on this channel. A file may give one channel several ids."""
+        found = np.zeros(len(self.ids), bool)
+        for number, other in self.channels.items():
+            if other == channel:
+                found |= self.ids == number
+        return found
+
+    def on(self, channel: Channel) -> "Batch":
+        """The messages of one channel."""
+        return self.take(self.is_on(channel))
+
+    def payloads(self) -> list[bytes]:
+        """Each message's bytes."""
+        buffer = self.buffer
+        return [
+            buffer[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)
+        ]
+
+
+def gather(buffer: bytes, starts: Integers, layout: np.dtype[np.void]) -> NDArray[np.void]:
+    """The structure that begins at each of these offsets."""
+    windows = np.ndarray(max(len(buffer) - layout.itemsize + 1, 0), f"V{layout.itemsize}", buffer, strides=1)
+    return windows[starts].view(layout)
