@@ -1,4 +1,4 @@
-"""An HTML report in one file, which loads nothing and runs no script."""
+"""An HTML report in one file, which loads nothing and runs no script, and its figures as PDF."""
 
 import base64
 from collections.abc import Iterable, Sequence
@@ -30,6 +30,7 @@ class Report:
     def __init__(self, title: str) -> None:
         self._title = escape(title)
         self._body: list[str] = []
+        self._pdfs: dict[str, bytes] = {}
 
     def heading(self, text: str) -> None:
         """Begin a section."""
@@ -50,8 +51,10 @@ class Report:
             f'<div class="table"><table><caption>{escape(caption)}</caption>{"".join(lines)}</table></div>'
         )
 
-    def figure(self, figure: Figure | bytes, caption: str) -> None:
-        """Add a figure, or a PNG that was drawn elsewhere."""
+    def figure(self, figure: Figure | bytes, caption: str, name: str = "") -> None:
+        """Add a figure, or a PNG that was drawn elsewhere. A figure with a `name` is also kept as PDF."""
+        if name and isinstance(figure, Figure):
+            self._pdfs[name] = render(figure, "pdf")
         image = base64.b64encode(figure if isinstance(figure, bytes) else render(figure)).decode()
         self._body.append(
             f'<figure><img src="data:image/png;base64,{image}" alt="{escape(caption)}">'
@@ -59,11 +62,14 @@ class Report:
         )
 
     def write(self, path: Path) -> None:
-        """Write the page."""
+        """Write the page, and each named figure as `figures/NAME.pdf` beside it."""
         head = f'<meta charset="utf-8"><title>{self._title}</title><style>{_STYLE}</style>'
         body = "\n".join([f"<h1>{self._title}</h1>", *self._body])
         page = f'<!DOCTYPE html>\n<html lang="en"><head>{head}</head>\n<body>\n{body}\n</body></html>\n'
         write_atomically(path, page.encode())
+        for name, pdf in self._pdfs.items():
+            (path.parent / "figures").mkdir(exist_ok=True)
+            write_atomically(path.parent / "figures" / f"{name}.pdf", pdf)
 
 
 def format_cell(cell: object) -> str:

@@ -5,7 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist, fmean, stdev
 
+import numpy as np
+
 from flight_rl.analysis.report import format_cell
+
+RESAMPLES = 4000
 
 _Z = NormalDist().inv_cdf(0.975)
 
@@ -31,6 +35,35 @@ def estimate_mean(values: Sequence[float]) -> Estimate:
     count, mean = len(values), fmean(values)
     margin = float(stdtrit(count - 1, 0.975)) * stdev(values) / math.sqrt(count) if count > 1 else math.inf
     return Estimate(mean, mean - margin, mean + margin)
+
+
+def bootstrap_mean(values: np.ndarray, clusters: np.ndarray) -> Estimate | None:
+    """The mean of the values that are not NaN, with the percentile bootstrap's interval.
+
+    Values with the same number in `clusters` depend on each other, so they are resampled together.
+    """
+    from scipy.stats import bootstrap
+
+    present = ~np.isnan(values)
+    if not present.any():
+        return None
+    counts = np.bincount(clusters[present])
+    sums = np.bincount(clusters[present], values[present])[counts > 0]
+    counts = counts[counts > 0]
+    mean = float(sums.sum() / counts.sum())
+    if len(counts) == 1:
+        return Estimate(mean, -math.inf, math.inf)
+    low, high = bootstrap(
+        (sums, counts),
+        lambda sums, counts, axis: sums.sum(axis) / counts.sum(axis),
+        paired=True,
+        vectorized=True,
+        n_resamples=RESAMPLES,
+        batch=500,
+        method="percentile",
+        random_state=np.random.default_rng(0),
+    ).confidence_interval
+    return Estimate(mean, float(low), float(high))
 
 
 def estimate_percentage(successes: int, trials: int) -> Estimate:

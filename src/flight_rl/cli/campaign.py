@@ -26,6 +26,10 @@ def campaign(
             "--controller", metavar="NAME", help="Fly this in place of the file's; may be repeated."
         ),
     ] = None,
+    aircraft: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Fly this in place of the file's; may be repeated."),
+    ] = None,
     draws: Annotated[int | None, typer.Option(metavar="N", min=1, help="In place of the file's.")] = None,
     row: Annotated[int | None, typer.Option(metavar="N", help="Fly this row alone, as `fly` would.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="With --row: print the result as JSON.")] = False,
@@ -37,13 +41,19 @@ def campaign(
         raise InputError("--json goes with --row; a whole campaign's results are in flights.csv")
     if row is not None and (workers or scheduler):
         raise InputError("--row flies one flight here; leave out --workers and --scheduler")
-    plan = load_campaign(file, controllers or (), draws)
+    plan = load_campaign(file, controllers or (), draws, aircraft or ())
     if row is not None:
         from flight_rl.cli.single_flight import fly_and_report
 
         flight = plan.flight(row)
-        source = plan.controllers[flight.controller].source
-        fly_and_report(plan.scenario(flight), source, flight.seed, graph="none", out=out, as_json=as_json)
+        fly_and_report(
+            plan.scenario(flight),
+            plan.controller(flight).spec.source,
+            flight.seed,
+            graph="none",
+            out=out,
+            as_json=as_json,
+        )
         return
 
     from flight_rl.analysis.campaigns.run import REPORT, TABLE, run_campaign
@@ -51,6 +61,7 @@ def campaign(
     # Dask would log a traceback before our own message about a lost scheduler.
     logging.getLogger("distributed.client").disabled = True
     options = [word for name in controllers or () for word in ("--controller", name)]
+    options += [word for name in aircraft or () for word in ("--aircraft", name)]
     command = shlex.join(
         ["flight-rl", "campaign", file, *options, *(("--draws", str(draws)) if draws else ())]
     )
@@ -61,8 +72,8 @@ def campaign(
     if first := next((flight for flight in summary.unfinished if flight.result is None), None):
         failed = sum(summary.tally(name).failed for name in plan.controllers)
         raise FlightRlError(
-            f"{failed} of {plan.size} flights failed to run, first row {first.plan.row}: {first.error}; "
-            f"to try those again, repeat the command with --out {shlex.quote(str(folder))}"
+            f"{failed} of {plan.size} flights failed to run, first row {first.plan.row}: {first.error}\n"
+            f"To try those again, repeat the command with --out {shlex.quote(str(folder))}"
         )
 
 
@@ -70,8 +81,10 @@ def _print_summary(summary: "Summary", controllers: list[str]) -> None:
     from flight_rl.analysis.report import format_cell
 
     width = max(map(len, ["controller", *controllers]))
-    print(f"{'controller':<{width}}  completed     lost   failed  mean nMAE, %")
+    print(f"{'controller':<{width}}  completed  within limits     lost   failed  mean nMAE, %")
     for name in controllers:
         tally = summary.tally(name)
         nmae = format_cell(tally.mean_nmae_percent)
-        print(f"{name:<{width}}  {tally.completed:>9}  {tally.lost:>7}  {tally.failed:>7}  {nmae:>12}")
+        within = format_cell(None if tally.unjudged else tally.within_limits)
+        counts = f"{tally.completed:>9}  {within:>13}  {tally.lost:>7}  {tally.failed:>7}"
+        print(f"{name:<{width}}  {counts}  {nmae:>12}")

@@ -117,6 +117,10 @@ def test_a_file_as_people_type_it_equals_the_clean_one(load, tmp_path):
         ("controllers: pid\nscenarios: free_flight", "never ends"),
         (HEAD + "format_version: 2", "format_version"),
         (HEAD + "seeds: 0", "seeds"),
+        ("controllers: [{controller: pid, arguments: {gain: 1}}]\nscenarios: nominal", "takes no arguments"),
+        ("controllers: [law.py: Law]\nscenarios: nominal", "no space after the colon"),
+        (HEAD + "aircraft: citatoin", "aircraft"),
+        (HEAD + "vary: {reference: {roll: [{at_s: {grid: [5, 500]}, to_deg: 9}]}}", "flight's end"),
         (HEAD + "seeds: 1e99", "seeds"),
         (HEAD + "draws: 5", "nothing in vary is random"),
         (HEAD + "vary: {altitude_m: {uniform: [1000, 2000]}}", "draws: missing"),
@@ -144,8 +148,13 @@ def test_a_mistake_is_named_before_anything_flies(load, text, named):
         load(text)
 
 
+def test_a_grid_with_decimal_commas_is_refused(load):
+    with pytest.raises(InputError, match="comma"):
+        load(HEAD + "vary: {servos: {lag_s: {grid: [0,1, 0,2]}}}")
+
+
 KEYS = st.sampled_from(
-    ["grid", "choice", "uniform", "chance", "either_sign", "faults", "Faults", "kind", "x"]
+    ["grid", "choice", "uniform", "chance", "either_sign", "faults", "Faults", "kind", "label"]
 )
 TREES = st.recursive(
     st.sampled_from([None, "0", "0.5", "1", "nan", "icing", "true"]),
@@ -163,16 +172,51 @@ def test_any_vary_is_either_refused_or_can_be_drawn_from(vary):
         return
     for picks in (*variation.extremes(), variation.picks(variation.grid_size - 1, "stream")):
         assert picks.keys() == variation.variables.keys()
-        assert "Variable(" not in repr(variation.apply({}, picks))
+        assert "Variable(" not in repr(variation.changes([], picks))
 
 
 def test_the_envelope_is_valid_throughout_and_the_same_for_both_controllers():
     campaign = load_campaign("envelope")
-    flown = scenarios(campaign)
+    flown = [campaign.scenario(campaign.flight(row)) for row in range(1, 601)]
     assert (list(campaign.controllers), campaign.size) == (["hybrid", "adaptive-pid"], 2000)
+    assert sum(bool(s.servos.delay_s and s.sensors.gyros) for s in flown) > 0.55 * len(flown)
     assert flown[0::2] == flown[1::2]
     assert [campaign.flight(row).seed for row in (1, 2, 3, 4)] == [0, 0, 1, 1]
     assert {len(scenario.faults) for scenario in flown} >= {0, 1, 2, 3, 4}
+
+
+def test_the_failures_campaign_has_one_fault_a_flight_on_both_kinds_of_hardware():
+    campaign = load_campaign("failures", ["pid"], draws=100)
+    flown = scenarios(campaign)
+    assert {len(scenario.faults) for scenario in flown} == {1}
+    assert [s.faults for s in flown[0::2]] == [s.faults for s in flown[1::2]]
+    assert [bool(scenario.servos.delay_s) for scenario in flown] == [False, True] * 100
+    assert len({scenario.faults[0].kind for scenario in flown}) == 9
+    assert "aileron_jam.angle_deg" in campaign.variation.variables
+
+
+def test_a_grid_of_arguments_gives_a_controller_for_each_point_and_draws_are_shared(load, tmp_path):
+    (tmp_path / "law.py").write_text(
+        "class Law:\n def __init__(self, **given): pass\n def reset(self): pass\n def step(self, *_): pass"
+    )
+    campaign = load(
+        "scenarios: nominal\ndraws: 2\ncontrollers:\n- pid\n- Controller: law.py:Law\n  arguments:\n"
+        "    {Kp: {Grid: [1, 2.5]}, kd: {uniform: [0, 1]}, mode: Fast, clip: no, rates: [1e-1, null]}"
+    )
+    fixed = "kd=drawn, mode='Fast', clip=False, rates=[0.1, None])"
+    assert list(campaign.controllers) == ["pid", f"law.py:Law(Kp=1, {fixed}", f"law.py:Law(Kp=2.5, {fixed}"]
+    given = [campaign.controller(campaign.flight(row)).spec.arguments for row in range(1, 7)]
+    assert [each.get("Kp") for each in given] == [None, 1, 2.5] * 2
+    assert given[1]["kd"] == given[2]["kd"] != given[4]["kd"]
+
+
+def test_a_built_in_name_says_what_it_hides_beside_the_file(load, tmp_path, capsys):
+    (tmp_path / "nominal").write_text("duration_s: 9")
+    (tmp_path / "pid").mkdir()
+    assert scenarios(load(HEAD))[0].duration_s == 120
+    said = capsys.readouterr().err
+    assert "./nominal" in said and "./pid" in said
+    assert scenarios(load("controllers: pid\nscenarios: ./nominal"))[0].duration_s == 9
 
 
 def test_the_example_in_the_manual_has_the_size_that_it_claims(load):

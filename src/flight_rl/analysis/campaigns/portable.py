@@ -1,41 +1,151 @@
-"""A controller in a form that can be sent to a worker on another machine."""
+"""Controllers and aircraft in forms that can be sent to a worker on another machine."""
 
+import hashlib
+import os
+import pickle
 import tempfile
-from dataclasses import dataclass, field
+import uuid
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
+import cloudpickle
+
+from flight_rl.airframe import Airframe
 from flight_rl.control.interface import Controller
-from flight_rl.control.registry import CONTROLLERS, load_controller, weights_path
+from flight_rl.control.registry import ControllerLike, load_controller, weights_path
+from flight_rl.control.spec import ControllerSpec
 from flight_rl.control.weights import WEIGHTS_FILE
-from flight_rl.errors import FlightRlError
+from flight_rl.errors import FlightRlError, InputError
+from flight_rl.user_code import CodeName
+
+_unpacked: dict[str, tempfile.TemporaryDirectory[str]] = {}
+
+
+def unpack(files: Mapping[str, bytes]) -> Path:
+    """A folder that holds these files, by their relative paths, for as long as this process runs."""
+    key = hashlib.sha256(pickle.dumps(dict(files))).hexdigest()
+    if key not in _unpacked:
+        folder = tempfile.TemporaryDirectory(prefix="flight_rl-")
+        for name, content in files.items():
+            Path(folder.name, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder.name, name).write_bytes(content)
+        _unpacked.setdefault(key, folder)
+    return Path(_unpacked[key].name)
+
+
+@dataclass(frozen=True)
+class PortableCode:
+    """A user's code with its source files."""
+
+    name: CodeName
+    sources: Mapping[str, bytes] = field(repr=False)
+
+    @classmethod
+    def pack(cls, name: CodeName) -> "PortableCode":
+        """Read the sources once."""
+        return cls(name, name.sources())
+
+    def locate(self) -> CodeName:
+        """The packed code: in its own folder, beside its data, if it is there unedited; or else a copy."""
+        with suppress(InputError, OSError):
+            if self.name.sources() == self.sources:
+                return self.name
+        return replace(self.name, folder=unpack(self.sources))
 
 
 @dataclass(frozen=True)
 class PortableController:
-    """A built-in controller's name, or the bytes of a trained one's weights, so no disk need be shared."""
+    """A controller with its weights and source files, or a pickled object, so that no disk need be shared."""
 
-    source: str
-    sha256: str
-    weights: bytes | None = field(repr=False)
+    spec: ControllerSpec
+    weights_sha256: str
+    source_sha256: str
+    weights: bytes | None = field(default=None, repr=False)
+    code: PortableCode | None = None
+    pickled: bytes | None = field(default=None, repr=False)
+    state_sha256: str = ""  # of what a pickled object holds
 
     @classmethod
-    def pack(cls, source: str) -> "PortableController":
+    def pack(cls, controller: ControllerLike, airframe: Airframe | None = None) -> "PortableController":
         """Read a controller once, refusing one that would not fly."""
-        sha256 = load_controller(source).weights_sha256
-        path = None if source in CONTROLLERS else weights_path(source)
-        return cls(source, sha256, None if path is None else path.read_bytes())
+        if isinstance(controller, str | os.PathLike):
+            controller = ControllerSpec.parse(controller)
+        loaded = load_controller(controller, airframe=airframe)
+        hashes = loaded.weights_sha256, loaded.source_sha256
+        if isinstance(controller, ControllerSpec):
+            path = weights_path(controller) if controller.weights else None
+            code = controller.code and PortableCode.pack(controller.code)
+            return cls(controller, *hashes, path and path.read_bytes(), code)
+        try:
+            pickled = cloudpickle.dumps(controller)
+        except (pickle.PicklingError, TypeError) as error:
+            raise InputError(f"{loaded.name} cannot be sent to a worker ({error}); give its class") from None
+        return cls(ControllerSpec(loaded.name), *hashes, pickled=pickled, state_sha256=_state(controller))
 
-    def load(self, low_pass_filter: bool) -> Controller:
-        """A new controller, with exactly the weights that were packed."""
-        if self.weights is None:
-            controller = load_controller(self.source, low_pass_filter=low_pass_filter)
+    @property
+    def sha256(self) -> str:
+        """The hashes of all that decides how it flies, besides flight_rl and its arguments."""
+        return " ".join(filter(None, (self.weights_sha256, self.source_sha256, self.state_sha256)))
+
+    def with_arguments(self, arguments: Mapping[str, Any]) -> "PortableController":
+        """The same code with these keyword arguments too."""
+        return replace(self, spec=self.spec.with_arguments(arguments))
+
+    def load(self, low_pass_filter: bool = False, airframe: Airframe | None = None) -> Controller:
+        """A new controller, with exactly the weights and the source that were packed."""
+        if self.pickled is not None:
+            given = pickle.loads(self.pickled)
         else:
-            with tempfile.TemporaryDirectory() as folder:
-                Path(folder, WEIGHTS_FILE).write_bytes(self.weights)
-                controller = load_controller(folder, low_pass_filter=low_pass_filter)
-            controller.name = self.source
-        if controller.weights_sha256 != self.sha256:
+            weights = None if self.weights is None else unpack({WEIGHTS_FILE: self.weights})
+            given = replace(self.spec, weights=weights, code=self.code and self.code.locate())
+        controller = load_controller(given, airframe=airframe, low_pass_filter=low_pass_filter)
+        # A user's arguments may choose other weights.
+        if controller.weights_sha256 != self.weights_sha256 and not self.spec.arguments:
             raise FlightRlError(
-                f"this worker has other weights for {self.source}; install the same flight_rl"
+                f"this worker has other weights for {self.spec.name}; install the same flight_rl"
             )
         return controller
+
+
+@dataclass(frozen=True)
+class PortableAircraft:
+    """A built-in aircraft's name, a user's aircraft file with those that it reads, or a user's plant."""
+
+    source: str
+    files: Mapping[Path, bytes] = field(repr=False)
+    code: PortableCode | None
+
+    @classmethod
+    def pack(cls, source: str) -> "PortableAircraft":
+        """Read the files of the aircraft that `aircraft_source` gave."""
+        code = CodeName.parse(source)
+        files: dict[Path, bytes] = {}
+        return cls(source, files, code and PortableCode.pack(code))
+
+    @property
+    def sha256(self) -> str:
+        """The hash of the user's files."""
+        return hashlib.sha256(
+            b"\0".join((self.code.sources if self.code else self.files).values())
+        ).hexdigest()
+
+    def locate(self) -> str:
+        """The name of exactly what was packed: the original if it is there unedited, or else a copy."""
+        if self.code:
+            return str(self.code.locate())
+        if all(path.is_file() and path.read_bytes() == content for path, content in self.files.items()):
+            return self.source
+        root = os.path.commonpath([path.parent for path in self.files])
+        copies = {str(path.relative_to(root)): content for path, content in self.files.items()}
+        return str(unpack(copies) / next(iter(copies)))
+
+
+def _state(controller: object) -> str:
+    """A hash that is the same for the same object in another run, or never the same if there is none."""
+    try:
+        return hashlib.sha256(pickle.dumps(controller)).hexdigest()
+    except (pickle.PicklingError, AttributeError, TypeError):
+        return uuid.uuid4().hex

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +18,14 @@ Picks = Mapping[str, float]
 """For each variable by name: the number drawn, or the index of the option taken."""
 
 _ABSENT = object()
+_KEYWORDS = ("grid", "choice", "uniform", "either_sign", "chance")
+
+
+class _Drawn:
+    """Stands for a value that has not been drawn yet."""
+
+    def __repr__(self) -> str:
+        return "drawn"
 
 
 class _Values(Settings):
@@ -85,11 +93,18 @@ class Variable:
 
 
 class Variation:
-    """The variables in `vary`, and the scenario settings that each combination of them gives."""
+    """The variables in `vary`, and the scenario settings that each combination of them gives.
 
-    def __init__(self, vary: Mapping[str, Any], source: object) -> None:
+    Messages name the file `source` and the key `root`. Keys match in any case, unless `keep_case`.
+    """
+
+    def __init__(
+        self, vary: Mapping[str, Any], source: object, root: str = "vary", keep_case: bool = False
+    ) -> None:
         self.variables: dict[str, Variable] = {}
-        self._source = source
+        self._where = f"{source}: {root}{root and '.'}"
+        self._keep_case = keep_case
+        self.written = vary
         self._template = self._parse_mapping(self._fold_case(vary, ""), "", {})
         self._grids = [variable for variable in self.variables.values() if variable.is_grid]
         self.grid_size = math.prod(len(grid.options) for grid in self._grids)
@@ -97,7 +112,12 @@ class Variation:
 
     def picks(self, grid_point: int, stream: str) -> Picks:
         """The picks at one point of the grid, with the random draws that `stream` seeds."""
-        picks = {name: v.draw(stream) for name, v in self.variables.items() if not v.is_grid}
+        drawn = {name: v.draw(stream) for name, v in self.variables.items() if not v.is_grid}
+        return {**drawn, **self.grid_picks(grid_point)}
+
+    def grid_picks(self, grid_point: int) -> Picks:
+        """The picks of the grids alone."""
+        picks = {}
         for grid in reversed(self._grids):
             grid_point, picks[grid.name] = divmod(grid_point, len(grid.options))
         return picks
@@ -110,18 +130,21 @@ class Variation:
             for pick in variable.extremes()[1:]:
                 yield {**first, **variable.needs, name: pick}
 
-    def apply(self, scenario: Mapping[str, Any], picks: Picks) -> dict[str, Any]:
-        """The settings of `scenario` with the varied ones laid over them.
+    def fill(self, picks: Picks) -> dict[str, Any]:
+        """The varied settings for these picks."""
+        varied: dict[str, Any] = _fill(self._template, picks)
+        return varied
 
-        Mappings merge and lists replace, but for `faults`: those join the scenario's own, and displace only
-        one of the same kind on the same surface or sensor.
+    def changes(self, faults: Sequence[Mapping[str, Any]], picks: Picks) -> dict[str, Any]:
+        """What to lay over a scenario that has these `faults`.
+
+        Varied faults join those, and displace only one of the same kind on the same part.
         """
-        varied = _fill(self._template, picks)
-        merged: dict[str, Any] = _merge(scenario, varied)
+        varied = self.fill(picks)
         if isinstance(varied.get("faults"), list):
             displaced = {_fault_name(fault) for fault in varied["faults"]}
-            merged["faults"] += [f for f in scenario.get("faults", ()) if _fault_name(f) not in displaced]
-        return merged
+            varied["faults"] += [fault for fault in faults if _fault_name(fault) not in displaced]
+        return varied
 
     def _parse(self, node: Any, name: str, needs: Picks) -> Any:
         if isinstance(node, list):
@@ -133,7 +156,7 @@ class Variation:
         if not isinstance(node, dict):
             return node
         node = self._fold_case(node, name)
-        where = f"{self._source}: vary.{name}"
+        where = self._where + name
         if "chance" in node:
             chance = validate({"chance": node.pop("chance")}, _Chance, where).chance
             variable = self._add(Variable(name, needs, labels=[True, False], weights=[chance, 1 - chance]))
@@ -151,24 +174,33 @@ class Variation:
     def _parse_values(self, values: _Values, name: str, needs: Picks) -> Variable:
         variable = self._add(Variable(name, needs, range=values.uniform, either_sign=values.either_sign))
         for index, option in enumerate(values.grid or values.choice or ()):
-            variable.options.append(self._parse(option, f"{name}#{index + 1}", {**needs, name: index}))
-            variable.labels.append(f"#{index + 1}" if isinstance(option, dict | list) else _label(option))
+            label = f"#{index + 1}" if isinstance(option, dict | list) else _label(option)
+            prefix = f"{name}#{index + 1}"
+            if isinstance(option, dict) and not self._keep_case:
+                option = self._fold_case(option, prefix)
+                if "label" in option:
+                    label = prefix = str(option.pop("label")).lower()
+            variable.options.append(self._parse(option, prefix, {**needs, name: index}))
+            variable.labels.append(label)
         if values.choice:
             variable.weights = [1.0] * len(values.choice)
         return variable
 
     def _add(self, variable: Variable) -> Variable:
         if len(self.variables) == MAX_VARIABLES:
-            raise InputError(f"{self._source}: vary: has more than the limit of {MAX_VARIABLES} variables")
+            raise InputError(f"{self._where}{variable.name}: past the limit of {MAX_VARIABLES} variables")
+        if variable.name in self.variables:
+            raise InputError(f"{self._where}{variable.name}: two variables have this name; change a label")
         self.variables[variable.name] = variable
         return variable
 
     def _fold_case(self, node: Mapping[str, Any], name: str) -> dict[str, Any]:
-        folded = {key.lower(): value for key, value in node.items()}
+        folded = {
+            key if self._keep_case and key.lower() not in _KEYWORDS else key.lower(): value
+            for key, value in node.items()
+        }
         if len(folded) < len(node):
-            raise InputError(
-                f"{self._source}: vary.{name}: a key stands twice, in two letter cases; keep one"
-            )
+            raise InputError(f"{self._where}{name}: a key stands twice, in two letter cases; keep one")
         return folded
 
 
@@ -188,21 +220,17 @@ def _fault_name(fault: Any) -> str | None:
     if not isinstance(fault, dict):
         return None
     folded = {key.lower(): value for key, value in fault.items()}
-    parts = [folded[key] for key in ("surface", "sensor", "kind") if folded.get(key) is not None]
+    parts = [folded[key] for key in ("surface", "sensor", "engine", "kind") if folded.get(key) is not None]
     return "_".join(parts).lower() if parts and all(isinstance(part, str) for part in parts) else None
 
 
 def _fill(node: Any, picks: Picks) -> Any:
     if isinstance(node, Variable):
+        if node.name not in picks:
+            return _Drawn()
         return picks[node.name] if node.range else _fill(node.options[int(picks[node.name])], picks)
     if isinstance(node, list):
         return [filled for item in node if (filled := _fill(item, picks)) is not _ABSENT]
     if isinstance(node, dict):
         return {key: filled for key, item in node.items() if (filled := _fill(item, picks)) is not _ABSENT}
     return node
-
-
-def _merge(base: Any, over: Any) -> Any:
-    if isinstance(base, Mapping) and isinstance(over, dict):
-        return {**base, **{key: _merge(base.get(key), value) for key, value in over.items()}}
-    return over
