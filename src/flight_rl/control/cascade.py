@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 
 from flight_rl.airframe import Airframe
-from flight_rl.control.idhp.actor import HybridActor
+from flight_rl.control.estimation.in_flight import SharedEstimator
+from flight_rl.control.idhp.actor import AdaptiveActor, HybridActor
+from flight_rl.control.idhp.learner import Learner
 from flight_rl.control.idhp.loop import IdhpAttitudeLoop
 from flight_rl.control.idhp.standalone_actor import StandaloneActor
 from flight_rl.control.interface import AltitudeLoop, AttitudeLoop
 from flight_rl.control.sac.loops import SacAltitudeLoop, SacAttitudeLoop
 from flight_rl.control.sac.policy import Actor
 from flight_rl.control.sac.wiring import WiringName, wirings
+from flight_rl.control.sac.wiring.base import AttitudeWiring
 from flight_rl.control.settings import AdaptationSettings, ControllerSettings
 from flight_rl.control.tolerance.loop import FaultTolerantAttitudeLoop
 from flight_rl.control.weights import Arrays, Weights, take
@@ -34,18 +37,20 @@ def build_cascade(
     filtered = low_pass_filter and settings.wiring == "paper"
     adaptation = None if frozen else settings.adaptation
     altitude_wiring, attitude_wiring = wirings(wiring or settings.wiring)
+    estimator = None
+    if altitude_wiring.estimated or attitude_wiring.estimated:
+        estimator = SharedEstimator(airframe, adaptation is None or adaptation.identify_servos)
     altitude_loop = SacAltitudeLoop(
-        altitude_wiring(1, airframe), weights.group("altitude"), filtered and adaptation is None
+        altitude_wiring(1, airframe), weights.group("altitude"), filtered and adaptation is None, estimator
     )
+    inner, policy, learned = attitude_wiring(1, airframe), weights.group("attitude"), weights.group("idhp")
     if adaptation is None:
-        return altitude_loop, SacAttitudeLoop(attitude_wiring(1, airframe), weights.group("attitude"))
-    return altitude_loop, build_hybrid(
-        wiring or settings.wiring,
-        adaptation,
-        weights.group("attitude"),
-        weights.group("idhp"),
-        low_pass_filter=filtered,
-        airframe=airframe,
+        return altitude_loop, SacAttitudeLoop(inner, policy, estimator)
+    actor = _adaptive_actor(inner, adaptation, policy, learned)
+    if adaptation.fault_tolerant and estimator is not None:
+        return altitude_loop, FaultTolerantAttitudeLoop(Learner(inner, actor, adaptation, learned), estimator)
+    return altitude_loop, IdhpAttitudeLoop(
+        inner, actor, adaptation, learned, low_pass_filter=filtered, estimator=estimator
     )
 
 
@@ -53,23 +58,30 @@ def build_hybrid(
     wiring_name: WiringName,
     adaptation: AdaptationSettings,
     policy: Arrays,
-    learned: Arrays | None = None,
     *,
     seed: int = 0,
-    low_pass_filter: bool = False,
     airframe: Airframe | None = None,
 ) -> IdhpAttitudeLoop:
-    """The hybrid attitude loop on SAC's `policy`; in its online phase if nothing is `learned` yet."""
+    """The hybrid attitude loop on SAC's `policy`, for its online phase."""
     _, attitude_wiring = wirings(wiring_name)
     wiring = attitude_wiring(1, airframe)
-    if (alone := adaptation.standalone_actor) is not None:
-        shape = (wiring.observation_size + wiring.action_size, alone.hidden)
-        weights = np.random.default_rng([seed, 1]).normal(0.0, alone.deviation, shape)
-        start = weights if learned is None else take(learned, "actor", *shape)
-        small = StandaloneActor(start, wiring.observation_size)
-        return IdhpAttitudeLoop(wiring, small, adaptation, learned, seed=seed)
-    frozen = Actor(policy, wiring.observation_size, wiring.action_size)
-    actor = HybridActor(frozen, adaptation.normalised_step, adaptation.leak)
-    if adaptation.fault_tolerant and learned is not None:
-        return FaultTolerantAttitudeLoop(wiring, actor, adaptation, learned)
-    return IdhpAttitudeLoop(wiring, actor, adaptation, learned, seed=seed, low_pass_filter=low_pass_filter)
+    return IdhpAttitudeLoop(
+        wiring, _adaptive_actor(wiring, adaptation, policy, None, seed), adaptation, seed=seed
+    )
+
+
+def _adaptive_actor(
+    wiring: AttitudeWiring,
+    adaptation: AdaptationSettings,
+    policy: Arrays,
+    learned: Arrays | None,
+    seed: int = 0,
+) -> AdaptiveActor:
+    if (alone := adaptation.standalone_actor) is None:
+        frozen = Actor(policy, wiring.observation_size, wiring.action_size)
+        return HybridActor(frozen, adaptation.normalised_step, adaptation.leak)
+    shape = (wiring.observation_size + wiring.action_size, alone.hidden)
+    drawn = np.random.default_rng([seed, 1]).normal(0.0, alone.deviation, shape)
+    return StandaloneActor(
+        drawn if learned is None else take(learned, "actor", *shape), wiring.observation_size
+    )

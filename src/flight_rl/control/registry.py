@@ -106,10 +106,9 @@ def _load_ours(spec: ControllerSpec, airframe: Airframe, low_pass_filter: bool, 
     weights = load_weights(path)
     try:
         if law == "adaptive-pid":
-            from flight_rl.control.baselines.adaptive_pid import AdaptivePidAttitudeLoop
+            from flight_rl.control.baselines.adaptive_pid import build_adaptive_pid
 
-            attitude_loop = AdaptivePidAttitudeLoop(weights.group("idhp"), airframe=airframe)
-            return Controller(spec.name, PidAltitudeLoop(airframe), attitude_loop, weights.sha256()).warm_up()
+            return Controller(spec.name, *build_adaptive_pid(airframe)).warm_up()
         return build_controller(
             spec.name,
             weights,

@@ -1,52 +1,80 @@
-"""The PID with the hybrid's fault identification: the rival that a learning controller has to beat."""
+"""The PID with the hybrid's estimator and allocator: the rival that a learning controller has to beat."""
 
 import numpy as np
 
 from flight_rl.airframe import Airframe
-from flight_rl.control.baselines.pid import PidAttitudeLoop
-from flight_rl.control.interface import (
-    COMMAND_HIGH,
-    COMMAND_LOW,
-    MODEL_STATES,
-    SURFACES,
-    LearnerStatus,
-    Reference,
-    Vector,
+from flight_rl.control.baselines.pid import PidAltitudeLoop, RateLoop
+from flight_rl.control.estimation.estimates import LEAD, PRESSURE
+from flight_rl.control.estimation.in_flight import (
+    EstimatingAltitudeLoop,
+    EstimatingAttitudeLoop,
+    SharedEstimator,
 )
-from flight_rl.control.signals import pressure_ratio
+from flight_rl.control.interface import STATES, LearnerStatus, Reference, Vector
 from flight_rl.control.tolerance.allocation import Allocator
-from flight_rl.control.weights import Arrays, take
+from flight_rl.control.tolerance.status import healthy_model, learner_status
 
 
-class AdaptivePidAttitudeLoop(PidAttitudeLoop):
-    """Divides the PID's command by the dynamic pressure and by each surface's identified effectiveness."""
+_HALVING_LEAD = 0.03  # s of the estimate's lead, at which the gains are halved
 
-    def __init__(self, learned: Arrays, airframe: Airframe | None = None) -> None:
-        self._model = take(learned, "model", len(MODEL_STATES) + len(SURFACES), len(MODEL_STATES))
-        super().__init__(airframe)
+
+def build_adaptive_pid(
+    airframe: Airframe | None = None,
+) -> tuple["AdaptivePidAltitudeLoop", "AdaptivePidAttitudeLoop"]:
+    """Both loops, on one estimator."""
+    estimator = SharedEstimator(airframe)
+    return AdaptivePidAltitudeLoop(estimator), AdaptivePidAttitudeLoop(estimator)
+
+
+class AdaptivePidAltitudeLoop(EstimatingAltitudeLoop):
+    """The PID's altitude loop, on the estimate."""
+
+    def __init__(self, estimator: SharedEstimator) -> None:
+        super().__init__(estimator.airframe, estimator)
+        self.reset()
 
     def reset(self) -> None:
         super().reset()
-        self._allocator = Allocator(self._model)
+        self._pid = PidAltitudeLoop(self.airframe)
+
+    def _pitch(self, reading: Vector, reference: Reference, last_command: Vector) -> float:
+        return self._pid._pitch(reading[: len(STATES)], reference, last_command)
+
+
+class AdaptivePidAttitudeLoop(EstimatingAttitudeLoop):
+    """Divides the PID's command by the dynamic pressure and by each surface's identified effectiveness.
+
+    Its gains fall with the identified delay.
+    """
+
+    def __init__(self, estimator: SharedEstimator) -> None:
+        super().__init__(estimator.airframe, estimator)
+        self.estimator, self._model = estimator, healthy_model(self.airframe)
+        self._travel = np.array((self.airframe.command_low, self.airframe.command_high))
+        self.reset()
+
+    def reset(self) -> None:
+        super().reset()
+        self._rate_loop, self._allocator = RateLoop(), Allocator(self.estimator)
         self.learning = True
         self._reversions = 0
 
     def revert(self) -> None:
-        self._allocator = Allocator(self._model)
+        if not self.learning:
+            self._allocator = Allocator(self.estimator)
         self._reversions += 1
 
     def status(self) -> LearnerStatus:
-        return self._allocator.status(0.0, self.learning, self._reversions)
+        beliefs = self._allocator.surfaces["belief"]
+        return learner_status(self.estimator, self._model, beliefs, 0.0, self.learning, self._reversions)
 
     def _command(self, reading: Vector, reference: Reference, pitch: float) -> Vector:
-        self._allocator.identify(reading, self._last_command, self.learning)
-        if not self._allocator.is_sound():
-            self.revert()
-        pressure = pressure_ratio(reading)
-        gains = pressure * self._allocator.surfaces["divisor"]
-        ends = gains * COMMAND_LOW, gains * COMMAND_HIGH
-        errors = self._rate_errors(reading, reference, pitch)
-        command = self._track_rates(errors, np.minimum(*ends), np.maximum(*ends)) / pressure
-        # A rate limit ahead of the servo's own would only add lag, which this fixed gain set does not bear.
-        self._allocator.allocate(command, self._last_command, pace=False)
+        pressure = reading.item(PRESSURE)
+        ends = pressure * self._allocator.surfaces["divisor"] * self._travel
+        gain = 1.0 / (1.0 + max(reading[LEAD : LEAD + 3].tolist()) / _HALVING_LEAD)
+        command = (
+            self._rate_loop.command(reading, reference, pitch, np.minimum(*ends), np.maximum(*ends), gain)
+            / pressure
+        )
+        self._allocator.allocate(command, self._last_command, pressure, self.learning)
         return command

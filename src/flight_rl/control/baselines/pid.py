@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from flight_rl.airframe import Airframe, default_airframe
+from flight_rl.airframe import Airframe
 from flight_rl.control.interface import (
     ALPHA,
     DT,
@@ -31,7 +31,7 @@ class PidAltitudeLoop(AltitudeLoop):
     """Commands a flight-path angle from the altitude error and the reference's rate, and tracks it by PI."""
 
     def __init__(self, airframe: Airframe | None = None) -> None:
-        self.airframe = airframe or default_airframe()
+        super().__init__(airframe)
         self.reset()
 
     def reset(self) -> None:
@@ -60,42 +60,60 @@ class PidAltitudeLoop(AltitudeLoop):
 
 
 class PidAttitudeLoop(AttitudeLoop):
-    """Turns attitude errors into wanted body rates by the kinematics, and tracks those by PI."""
+    """The rate loop, within the surfaces' travel."""
 
     def __init__(self, airframe: Airframe | None = None) -> None:
-        self.airframe = airframe or default_airframe()
-        self._travel_low, self._travel_high = (
-            np.array(self.airframe.command_low),
-            np.array(self.airframe.command_high),
-        )
+        super().__init__(airframe)
         self.reset()
 
     def reset(self) -> None:
         super().reset()
+        self._rate_loop = RateLoop()
+        self._travel = np.array(self.airframe.command_low), np.array(self.airframe.command_high)
+
+    def _command(self, reading: Vector, reference: Reference, pitch: float) -> Vector:
+        return self._rate_loop.command(reading, reference, pitch, *self._travel)
+
+
+class RateLoop:
+    """Turns attitude errors into wanted body rates by the kinematics, and tracks those by PI."""
+
+    def __init__(self) -> None:
         self._last_reference: Reference | None = None
         self._integral = np.zeros(3)
 
-    def _command(self, reading: Vector, reference: Reference, pitch: float) -> Vector:
-        return self._track_rates(
-            self._rate_errors(reading, reference, pitch), self._travel_low, self._travel_high
-        )
+    def command(
+        self,
+        reading: Vector,
+        reference: Reference,
+        pitch: float,
+        low: Vector,
+        high: Vector,
+        gain: float = 1.0,
+    ) -> Vector:
+        """The deflections, whose integral part stays between `low` and `high`. Call it once a step.
 
-    def _track_rates(self, errors: Vector, low: Vector, high: Vector) -> Vector:
+        `gain` scales the rate loops' bandwidth, and its root that of the loops around them.
+        """
+        outer = math.sqrt(gain)
+        errors = gain * self._rate_errors(reading, reference, pitch, outer)
         self._integral = np.minimum(
-            np.maximum(self._integral - _RATE_INTEGRAL_GAINS * DT * errors, low), high
+            np.maximum(self._integral - outer * _RATE_INTEGRAL_GAINS * DT * errors, low), high
         )
         command: Vector = self._integral - _RATE_GAINS * errors
         return command
 
-    def _rate_errors(self, reading: Vector, reference: Reference, wanted_pitch: float) -> Vector:
+    def _rate_errors(
+        self, reading: Vector, reference: Reference, wanted_pitch: float, outer: float
+    ) -> Vector:
         """Wanted less measured q, p and r."""
         p, q, r, airspeed, alpha, beta, roll, pitch, *_ = reading.tolist()
         last = self._last_reference or reference
         self._last_reference = reference
-        pitch_rate = _PITCH_GAIN * (wanted_pitch - pitch)
-        roll_rate = _ROLL_GAIN * (reference.roll - roll) + (reference.roll - last.roll) / DT
+        pitch_rate = outer * _PITCH_GAIN * (wanted_pitch - pitch)
+        roll_rate = outer * _ROLL_GAIN * (reference.roll - roll) + (reference.roll - last.roll) / DT
         sideslip_rate = (
-            _SIDESLIP_GAIN * (reference.sideslip - beta) + (reference.sideslip - last.sideslip) / DT
+            outer * _SIDESLIP_GAIN * (reference.sideslip - beta) + (reference.sideslip - last.sideslip) / DT
         )
 
         sin_roll, cos_roll = math.sin(roll), math.cos(roll)

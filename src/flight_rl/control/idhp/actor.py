@@ -13,7 +13,7 @@ import numpy as np
 
 from flight_rl.control.interface import Vector
 from flight_rl.control.sac.policy import GAIN, Actor, accumulate, block, dot
-from flight_rl.control.signals import Record
+from flight_rl.control.signals import Record, pack
 from flight_rl.kernels import kernel
 
 _GRAM_DAMPING = 0.01  # added to the diagonal of a normalised step's Gram matrix, for a saturated action
@@ -51,7 +51,7 @@ class HybridActor:
         first, second, norms, head, bias = frozen.layers
         self._normalised, self._leak = normalised, leak
         self._identity = np.array([np.eye(frozen.hidden)] * 2)
-        self._network = _pack(
+        self._network = pack(
             first=first,
             second=second,
             second_transposed=second.T,
@@ -79,12 +79,6 @@ class HybridActor:
     def weight_change(self) -> float:
         size = self.weights.shape[-1]
         return _distance(self.weights.reshape(-1, size), self._identity.reshape(-1, size))
-
-
-def _pack(**arrays: Vector) -> Record:
-    """The arrays as the fields of one record, whose kernels are then compiled for exactly these shapes."""
-    layout = np.dtype([(name, "f8", array.shape) for name, array in arrays.items()])
-    return np.array([tuple(arrays.values())], layout)
 
 
 @kernel(inline="always")

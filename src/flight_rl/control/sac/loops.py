@@ -4,9 +4,15 @@ import math
 
 import numpy as np
 
-from flight_rl.control.interface import DT, AltitudeLoop, AttitudeLoop, Reference, Vector
+from flight_rl.control.estimation.in_flight import (
+    EstimatingAltitudeLoop,
+    EstimatingAttitudeLoop,
+    SharedEstimator,
+)
+from flight_rl.control.interface import DT, Reference, Vector
 from flight_rl.control.sac.policy import Actor
-from flight_rl.control.sac.wiring.base import AttitudeWiring, Wiring, reference_row
+from flight_rl.control.sac.wiring.base import REFERENCE_ALTITUDE, AttitudeWiring, Wiring, reference_row
+from flight_rl.control.tolerance.climb_limit import ClimbLimit
 from flight_rl.control.weights import Arrays
 
 _FILTER_BANDWIDTH = 2 * math.pi * math.radians(40.0)  # the paper's "40 deg" is 0.698 Hz
@@ -27,11 +33,22 @@ class LowPassFilter:
         return reading
 
 
-class SacAltitudeLoop(AltitudeLoop):
+def estimator_for(wiring: Wiring, shared: SharedEstimator | None = None) -> SharedEstimator | None:
+    """The estimator that a wiring observes through, if it does: the other loop's, or a new one."""
+    return (shared or SharedEstimator(wiring.airframe)) if wiring.estimated else None
+
+
+class SacAltitudeLoop(EstimatingAltitudeLoop):
     """SAC's altitude policy, averaged with its mirror image so that it has no bias where up mirrors down."""
 
-    def __init__(self, wiring: Wiring, arrays: Arrays, low_pass_filter: bool = False) -> None:
-        self.airframe = wiring.airframe
+    def __init__(
+        self,
+        wiring: Wiring,
+        arrays: Arrays,
+        low_pass_filter: bool = False,
+        estimator: SharedEstimator | None = None,
+    ) -> None:
+        super().__init__(wiring.airframe, estimator_for(wiring, estimator))
         self._wiring, self._low_pass_filter = wiring, low_pass_filter
         self._actor = Actor(arrays, wiring.observation_size, wiring.action_size)
         self._mirrors = np.array(wiring.observation_mirror, float), np.array(wiring.action_mirror, float)
@@ -41,17 +58,23 @@ class SacAltitudeLoop(AltitudeLoop):
         super().reset()
         self._wiring.reset()
         self._filter = LowPassFilter(self._low_pass_filter)
+        self._climb_limit = ClimbLimit(self.airframe) if self._wiring.estimated else None
 
     def _pitch(self, reading: Vector, reference: Reference, last_command: Vector) -> float:
-        observations = self._wiring.observe(self._filter(reading)[None], reference_row(reference))
+        references = reference_row(reference)
+        if self._climb_limit is not None:
+            references[0, REFERENCE_ALTITUDE] = self._climb_limit(reading, reference)
+        observations = self._wiring.observe(self._filter(reading)[None], references)
         return self._wiring.act(self._actor.act_symmetrically(observations, *self._mirrors)).item()
 
 
-class SacAttitudeLoop(AttitudeLoop):
+class SacAttitudeLoop(EstimatingAttitudeLoop):
     """SAC's attitude policy."""
 
-    def __init__(self, wiring: AttitudeWiring, arrays: Arrays) -> None:
-        self.airframe = wiring.airframe
+    def __init__(
+        self, wiring: AttitudeWiring, arrays: Arrays, estimator: SharedEstimator | None = None
+    ) -> None:
+        super().__init__(wiring.airframe, estimator_for(wiring, estimator))
         self._wiring = wiring
         self._actor = Actor(arrays, wiring.observation_size, wiring.action_size)
         self.reset()

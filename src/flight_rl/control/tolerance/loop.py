@@ -1,83 +1,123 @@
-"""The hybrid attitude loop with fault identification and a safety monitor."""
+"""The attitude loop of `hybrid`."""
 
-import numpy as np
+import math
 
-from flight_rl.control.estimation.sensor_screen import SensorScreen
-from flight_rl.control.idhp.loop import IdhpAttitudeLoop
-from flight_rl.control.interface import DT, LearnerStatus, Reference, Vector
-from flight_rl.control.signals import Record
+from flight_rl.control.aircraft_model import AILERON, ELEVATOR, RUDDER
+from flight_rl.control.estimation.estimates import PRESSURE
+from flight_rl.control.estimation.in_flight import EstimatingAttitudeLoop, SharedEstimator
+from flight_rl.control.idhp.learner import Learner
+from flight_rl.control.interface import LearnerStatus, Reference, Vector
+from flight_rl.control.sac.wiring.base import REFERENCE_ROLL, reference_row
+from flight_rl.control.sac.wiring.tuned_attitude import USUAL_JERKS
+from flight_rl.control.signals import DEG, Record, clip
+from flight_rl.control.speed import SpeedLoop
 from flight_rl.control.tolerance.allocation import Allocator
+from flight_rl.control.tolerance.envelope import Envelope
+from flight_rl.control.tolerance.monitor import CHECK_INTERVAL, Monitor
+from flight_rl.control.tolerance.status import healthy_model, learner_status
+from flight_rl.control.tolerance.substitutes import BankByRudder, LevelByThrust
 from flight_rl.kernels import kernel
 
-_CHECK_INTERVAL = 20
-_LARGEST_WEIGHT_CHANGE = 0.6
-_LARGEST_CRITIC_WEIGHT = 10.0
-_RECOVERY_S = 120.0
+_LARGEST_SLOWNESS = 2.3  # the most that the policy was trained for
+_BANK_WITHOUT_ELEVATOR = 20 * DEG
 
 
-class FaultTolerantAttitudeLoop(IdhpAttitudeLoop):
+class FaultTolerantAttitudeLoop(EstimatingAttitudeLoop):
     """IDHP adapts the policy as if the surfaces were healthy, and the allocator makes them seem so.
 
-    Sound adaptation stays near the frozen policy, whereas an oscillation pumps the adaptive layers away from
-    it. When they get too far, or the critic does, the monitor returns to the frozen policy and restarts
-    learning at a third of the rate, which then recovers over minutes. It keeps the identified effectiveness,
-    since without that an inverted surface would be lost.
+    The references pass the envelope's limits first. Where a surface is lost, a substitute steers.
     """
+
+    def __init__(self, learner: Learner, estimator: SharedEstimator) -> None:
+        super().__init__(estimator.airframe, estimator)
+        self.estimator, self._learner = estimator, learner
+        self._model = healthy_model(self.airframe)
+        self._step_matrix = learner.step_matrix(self._model)
+        self.reset()
 
     def reset(self) -> None:
         super().reset()
-        self._allocator = Allocator(self._start["model"], self._settings.identify_servos)
-        self._screen = SensorScreen()
-        self._rate_share = 1.0
+        self._learner.reset()
+        self._monitor, self._envelope = Monitor(self._learner), Envelope(self.airframe)
+        self._speed_loop = SpeedLoop(self.airframe)
+        self._restart_allocation()
+        self._bank_by_rudder: BankByRudder | None = None
+        self._level_by_thrust: LevelByThrust | None = None
+        self.learning, self.throttle = True, None
 
     def revert(self) -> None:
-        super().revert()
-        self._allocator = Allocator(self._start["model"], self._settings.identify_servos)
+        """The effectiveness is reverted too, but while it is `learning` the estimator's returns at once."""
+        self._learner.revert()
+        if not self.learning:
+            self._restart_allocation()
 
     def status(self) -> LearnerStatus:
-        return self._allocator.status(self.actor.weight_change(), self.learning, self._reversions)
+        beliefs, learner = self._allocator.surfaces["belief"], self._learner
+        return learner_status(
+            self.estimator,
+            self._model,
+            beliefs,
+            learner.actor.weight_change(),
+            self.learning,
+            learner.reversions,
+        )
+
+    def _restart_allocation(self) -> None:
+        self._allocator = Allocator(self.estimator)
+        self._lost = self._allocator.surfaces["lost"]
 
     def _command(self, reading: Vector, reference: Reference, pitch: float) -> Vector:
-        if self._steps % _CHECK_INTERVAL == 0:
-            self._monitor()
-        allocator, reading = self._allocator, self._screen(reading)
-        allocator.identify(reading, self._last_command, self.learning)
-        command = self._learn_and_act(reading, reference)
-        allocator.allocate(command, self._last_command, pace=True)
-        _report_limits(self._wiring.memory, allocator.surfaces)
+        if self._steps_flown % CHECK_INTERVAL == 0:
+            self._monitor.check()
+        learner, references, lost = self._learner, reference_row(reference), self._lost.tolist()
+        if lost[ELEVATOR]:
+            references[0, REFERENCE_ROLL] = clip(reference.roll, _BANK_WITHOUT_ELEVATOR)
+        self._envelope.limit(reading, references)
+
+        gradient = learner.observe(reading, references, self._model, self.learning)
+        if gradient is not None:
+            _restrain(gradient, self._step_matrix, self._monitor.rate_share, learner.wiring.memory)
+            learner.actor.adapt(gradient)
+        command = learner.act()
+
+        if lost[AILERON] and not lost[RUDDER]:
+            self._bank_by_rudder = self._bank_by_rudder or BankByRudder(
+                self.airframe, reading, command.item(RUDDER)
+            )
+            command[RUDDER] = self._bank_by_rudder.rudder(reading, references.item(REFERENCE_ROLL))
+            learner.wiring.memory["deflections"][0, RUDDER] = command[RUDDER]
+        else:
+            self._bank_by_rudder = None
+        self._allocator.allocate(command, self._last_command, reading.item(PRESSURE), self.learning)
+        _report_limits(learner.wiring.memory, self._allocator.surfaces, self._bank_by_rudder is not None)
+
+        if lost[ELEVATOR]:
+            self._level_by_thrust = self._level_by_thrust or LevelByThrust(self.airframe, reading)
+            self.throttle = self._level_by_thrust.throttle(reading, reference.altitude)
+        else:
+            self._level_by_thrust = None
+            self.throttle = (
+                None if reference.airspeed is None else self._speed_loop.throttle(reading, reference.airspeed)
+            )
         return command
 
-    def _adapt(self, action_gradient: Vector) -> None:
-        _restrain(action_gradient, self._step_matrix, self._rate_share, self._wiring.memory)
-        self.actor.adapt(action_gradient)
-
-    def _monitor(self) -> None:
-        self._rate_share += (1.0 - self._rate_share) * _CHECK_INTERVAL * DT / _RECOVERY_S
-        if not self._allocator.is_sound():
-            self.revert()
-        elif not (
-            self.actor.weight_change() < _LARGEST_WEIGHT_CHANGE
-            and np.abs(self.critic.weights).max() < _LARGEST_CRITIC_WEIGHT
-        ):
-            super().revert()
-            self._rate_share /= 3.0
-
 
 @kernel
-def _report_limits(memory: Record, surfaces: Record) -> None:
+def _report_limits(memories: Record, surfaces: Record, rudder_banks: bool) -> None:
     """Tell the wiring what the surfaces can do, so that it does not wind up."""
-    kept = memory[0]
+    memory = memories[0]
     for axis in range(3):
-        kept["deflections"][axis] -= surfaces[axis]["beyond_travel"]
-        kept["exhausted"][axis] = surfaces[axis]["exhausted"]
-        kept["slowness"][axis] = surfaces[axis]["slowness"]
+        memory["deflections"][axis] -= surfaces[axis]["unmet"]
+        memory["exhausted"][axis] = 1.0 if rudder_banks and axis == RUDDER else surfaces[axis]["exhausted"]
+        slowness = math.log(USUAL_JERKS[axis] / surfaces[axis]["fastest_jerk"])
+        memory["slowness"][axis] = min(max(slowness, 0.0), _LARGEST_SLOWNESS)
 
 
 @kernel
-def _restrain(gradient: Vector, step_matrix: Vector, share: float, memory: Record) -> None:
+def _restrain(gradient: Vector, step_matrix: Vector, share: float, memories: Record) -> None:
     """Turn the gradient into a share of the actor's step, in place, or none where a surface cannot follow."""
-    kept, (first, second, third) = memory[0], gradient
+    memory, (first, second, third) = memories[0], gradient
     for axis in range(3):
         step = step_matrix[axis, 0] * first + step_matrix[axis, 1] * second + step_matrix[axis, 2] * third
-        is_limited = step * kept["held_back"][axis] > 0.0
-        gradient[axis] = 0.0 if is_limited else step * share * (1.0 - kept["exhausted"][axis])
+        is_limited = step * memory["held_back"][axis] > 0.0
+        gradient[axis] = 0.0 if is_limited else step * share * (1.0 - memory["exhausted"][axis])

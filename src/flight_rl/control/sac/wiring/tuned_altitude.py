@@ -4,39 +4,46 @@ import math
 
 import numpy as np
 
-from flight_rl.control.interface import ALPHA, ALTITUDE, BETA, PITCH, ROLL, Vector
+from flight_rl.airframe import Airframe
+from flight_rl.control.aircraft_model import ELEVATOR, aircraft_model, airspeed_of, lift_slope
+from flight_rl.control.estimation.estimates import CLIMB_RATE, LEAD, PRESSURE
+from flight_rl.control.interface import ALPHA, ALTITUDE, GRAVITY, PITCH, ROLL, Vector
 from flight_rl.control.sac.wiring.base import REFERENCE_ALTITUDE, Wiring
-from flight_rl.control.signals import (
-    DEG,
-    Record,
-    airspeed_of,
-    blend,
-    clip,
-    euler_rates,
-    govern,
-    pressure_ratio,
-    recent_change,
-)
+from flight_rl.control.sac.wiring.condition import flight_condition
+from flight_rl.control.sac.wiring.governor import GIVEN, GOVERNED, Governor, govern
+from flight_rl.control.signals import DEG, Record, clip, euler_rates, recent_change
 from flight_rl.kernels import kernel
 
-_SIZE = 10
-_ALTITUDE_SCALE = 2.0
-_CLIMB_SCALE = 1.5
-_PITCH_STEP = 3 * DEG
-_LARGEST_ALPHA = 10 * DEG
-_PITCH_RATE_LAG = 0.12
-_ACTION_LAG = 0.3
+# Heights are in seconds of flight at the cruise airspeed, so that every aircraft looks alike.
+_ALTITUDE_SCALE = 1 / 45  # s
+_CLIMB_SCALE = 1 / 60  # cruise airspeeds
+_LARGEST_CLIMB_ERROR = 1 / 3  # cruise airspeeds
+_JUMP_RATE = 4 / 9  # cruise airspeeds
+_APPROACH_PATH = 0.1  # rad
+_APPROACH_LAG = 2.0  # s
+_LARGEST_ERROR = 5 / 18  # s
 
+_PATH_LAG_SHARE = 1.09  # of the lift slope's time constant, by which the flight path follows the pitch
+_PITCH_RATE_LAG = 0.12  # s
+_ACTION_LAG = 0.3  # s
+_PITCH_CHANGE_SCALE = 2 * DEG
+_PITCH_RATE_SCALE = 5 * DEG  # rad/s
+_LOAD_SCALE = 0.3  # g, and g/s
+_LEAST_COSINE = 0.4  # of the bank
+_LARGEST_OBSERVATION = 5.0  # in scales
+
+_PITCH_STEP = 3 * DEG
+_LARGEST_ALPHA = 10 / 11  # share of the stall angle
+_ALPHA_GAIN = 0.8  # largest step of pitch, per rad of alpha left
+
+_CLOSING_RATE = 0.8  # 1/s
+_REWARD_ALTITUDE_SCALE, _REWARD_CLOSING_SCALE = 1 / 180, 1 / 90  # s, and cruise airspeeds
+_CLOSING_WEIGHT, _ACTION_WEIGHT = 0.3, 0.4
+
+_SIZE = 10
 _SLOW_PITCH, _FAST_PITCH, _LOAD, _ACTION = range(4)
 _MEMORY = np.dtype(
-    [
-        ("started", "f8"),
-        ("pitch", "f8"),
-        ("alpha", "f8"),
-        ("reference", "f8", 2),
-        ("altitude", "f8", 3),
-        ("trails", "f8", 4),
-    ]
+    [("started", "f8"), ("pitch", "f8"), ("alpha", "f8"), ("reference", "f8", 2), ("trails", "f8", 4)]
 )
 
 
@@ -53,74 +60,78 @@ class TunedAltitudeWiring(Wiring):
     """
 
     family = "tuned"
+    estimated = True
     observation_size = _SIZE
     action_size = 1
     observation_mirror = (-1,) * 7 + (1,) * 3
     action_mirror = (-1,)
     memory_type = _MEMORY
 
+    def __init__(self, count: int = 1, airframe: Airframe | None = None) -> None:
+        super().__init__(count, airframe)
+        self._model = aircraft_model(self.airframe)
+
     def observe(self, readings: Vector, references: Vector) -> Vector:
-        return _observe(self.memory, readings, references)
+        return _observe(self._model, self.memory, readings, references)
 
     def act(self, actions: Vector) -> Vector:
-        return _step_pitch(self.memory, actions)
+        return _step_pitch(self.memory, actions, _LARGEST_ALPHA * self.airframe.stall_alpha)
 
     def reward(self, observations: Vector, actions: Vector) -> Vector:
         error = _ALTITUDE_SCALE * np.sinh(observations[..., 0])
-        closing = 0.8 * error + _CLIMB_SCALE * np.sinh(observations[..., 1])
-        cost = np.arcsinh(2.0 * np.abs(error)) + 0.3 * np.arcsinh(np.abs(closing))
-        reward: Vector = -cost / 4 - 0.1 * actions[..., 0] ** 2
+        closing = _CLOSING_RATE * error + _CLIMB_SCALE * np.sinh(observations[..., 1])
+        cost = np.arcsinh(np.abs(error) / _REWARD_ALTITUDE_SCALE) + _ACTION_WEIGHT * actions[..., 0] ** 2
+        reward: Vector = -(cost + _CLOSING_WEIGHT * np.arcsinh(np.abs(closing) / _REWARD_CLOSING_SCALE)) / 4
         return reward
 
 
 @kernel
-def _climb_through_air(reading: Vector) -> float:
-    alpha, beta, roll, pitch = reading[ALPHA], reading[BETA], reading[ROLL], reading[PITCH]
-    forward = math.cos(alpha) * math.cos(beta)
-    down = math.sin(beta) * math.sin(roll) + math.sin(alpha) * math.cos(beta) * math.cos(roll)
-    return airspeed_of(reading) * (forward * math.sin(pitch) - down * math.cos(pitch))
-
-
-@kernel
-def _observe(memory: Record, readings: Vector, references: Vector) -> Vector:
-    observations = np.empty((len(readings), _SIZE))
-    for row in range(len(readings)):
-        kept, reading, seen = memory[row], readings[row], observations[row]
-        trails, wanted = kept["trails"], references[row, REFERENCE_ALTITUDE]
-        airspeed, pressure, pitch = airspeed_of(reading), pressure_ratio(reading), clip(reading[PITCH], 2.0)
-        load = 1.0 / max(math.cos(reading[ROLL]), 0.4)
-        if not kept["started"]:
-            kept["started"] = 1.0
+def _observe(models: Record, memories: Record, estimates: Vector, references: Vector) -> Vector:
+    model, observations = models[0], np.empty((len(estimates), _SIZE))
+    cruise = model["airspeed"]
+    for row in range(len(estimates)):
+        memory, estimate, seen = memories[row], estimates[row], observations[row]
+        trails, wanted = memory["trails"], references[row, REFERENCE_ALTITUDE]
+        airspeed, pressure, pitch = (
+            airspeed_of(model, estimate),
+            estimate[PRESSURE],
+            clip(estimate[PITCH], math.pi),
+        )
+        load = 1.0 / max(math.cos(estimate[ROLL]), _LEAST_COSINE)
+        if not memory["started"]:
+            memory["started"] = 1.0
             trails[_SLOW_PITCH], trails[_FAST_PITCH], trails[_LOAD] = pitch, pitch, load
-            kept["reference"][0] = wanted
-            kept["reference"][1] = kept["altitude"][0] = reading[ALTITUDE]
-        kept["pitch"], kept["alpha"] = pitch, reading[ALPHA]
-        altitude, climb = blend(kept["altitude"], reading[ALTITUDE], _climb_through_air(reading), 1.0, 20.0)
-        error, wanted_climb = govern(kept["reference"], wanted, altitude, 40.0, 0.1 * airspeed, 2.0, 25.0)
-        path_lag = airspeed / (117.0 * pressure)  # the flight path follows the pitch about this much later
+            memory["reference"][GIVEN], memory["reference"][GOVERNED] = wanted, estimate[ALTITUDE]
+        memory["pitch"], memory["alpha"] = pitch, estimate[ALPHA]
+        governor = Governor(
+            _JUMP_RATE * cruise, _APPROACH_PATH * airspeed, _APPROACH_LAG, _LARGEST_ERROR * cruise
+        )
+        error, wanted_climb = govern(memory["reference"], wanted, estimate[ALTITUDE], governor)
+        error += estimate[LEAD + ELEVATOR] * wanted_climb
+        climb_error = clip((wanted_climb - estimate[CLIMB_RATE]) / cruise, _LARGEST_CLIMB_ERROR)
+        path_lag = _PATH_LAG_SHARE * airspeed / (GRAVITY * lift_slope(model, pressure))
+        pitch_change = recent_change(trails, _SLOW_PITCH, pitch, path_lag)
         pitch_rate = recent_change(trails, _FAST_PITCH, pitch, _PITCH_RATE_LAG) / _PITCH_RATE_LAG
-        load_rate = load**2 * math.sin(reading[ROLL]) * euler_rates(reading)[1]
+        load_rate = load**2 * math.sin(estimate[ROLL]) * euler_rates(estimate)[1]
 
-        seen[0] = math.asinh(error / _ALTITUDE_SCALE)
-        seen[1] = math.asinh(clip(wanted_climb - climb, 30.0) / _CLIMB_SCALE)
-        seen[2] = clip(recent_change(trails, _SLOW_PITCH, pitch, path_lag) * pressure / (2 * DEG), 5.0)
-        seen[3] = clip(pitch_rate / (5 * DEG), 5.0)
-        seen[4] = recent_change(trails, _LOAD, load, path_lag) / 0.15
-        seen[5] = clip(load_rate / 0.3, 4.0)
+        seen[0] = math.asinh(error / (cruise * _ALTITUDE_SCALE))
+        seen[1] = math.asinh(climb_error / _CLIMB_SCALE)
+        seen[2] = clip(pitch_change * pressure / _PITCH_CHANGE_SCALE, _LARGEST_OBSERVATION)
+        seen[3] = clip(pitch_rate / _PITCH_RATE_SCALE, _LARGEST_OBSERVATION)
+        seen[4] = 2.0 * recent_change(trails, _LOAD, load, path_lag) / _LOAD_SCALE
+        seen[5] = clip(load_rate / _LOAD_SCALE, _LARGEST_OBSERVATION)
         seen[6] = 2.0 * trails[_ACTION]
-        seen[7] = 2.0 * math.log(airspeed / 105.0)
-        seen[8] = math.log(pressure / 1.3)
-        seen[9] = (load - 1.0) / 0.3
+        seen[7], seen[8] = flight_condition(model, estimate)
+        seen[9] = (load - 1.0) / _LOAD_SCALE
     return observations
 
 
 @kernel
-def _step_pitch(memory: Record, actions: Vector) -> Vector:
+def _step_pitch(memories: Record, actions: Vector, largest_alpha: float) -> Vector:
     pitches = np.empty(len(actions))
     for row in range(len(actions)):
-        kept = memory[row]
-        recent_change(kept["trails"], _ACTION, actions[row, 0], _ACTION_LAG)
-        pitches[row] = kept["pitch"] + min(
-            _PITCH_STEP * actions[row, 0], 0.8 * (_LARGEST_ALPHA - kept["alpha"])
-        )
+        memory = memories[row]
+        recent_change(memory["trails"], _ACTION, actions[row, 0], _ACTION_LAG)
+        room = _ALPHA_GAIN * (largest_alpha - memory["alpha"])
+        pitches[row] = memory["pitch"] + min(_PITCH_STEP * actions[row, 0], room)
     return pitches

@@ -10,21 +10,9 @@ import math
 import numpy as np
 
 from flight_rl.airframe import Airframe
-from flight_rl.control.interface import (
-    ALPHA,
-    BETA,
-    COMMAND_HIGH,
-    COMMAND_LOW,
-    DT,
-    GRAVITY,
-    MODEL_STATES,
-    PITCH,
-    ROLL,
-    P,
-    Q,
-    R,
-    Vector,
-)
+from flight_rl.control.aircraft_model import AILERON, ELEVATOR, RUDDER, aircraft_model
+from flight_rl.control.estimation.estimates import BETA_RATE, LEAD, PRESSURE
+from flight_rl.control.interface import ALPHA, BETA, DT, MODEL_STATES, PITCH, ROLL, P, Q, R, Vector
 from flight_rl.control.sac.wiring.base import (
     REFERENCE_PITCH,
     REFERENCE_ROLL,
@@ -32,40 +20,47 @@ from flight_rl.control.sac.wiring.base import (
     AttitudeWiring,
     Objective,
 )
-from flight_rl.control.signals import (
-    DEG,
-    SLOWEST_SERVO_RATES,
-    Record,
-    airspeed_of,
-    blend,
-    clip,
-    euler_rates,
-    govern,
-    pressure_ratio,
-    recent_change,
-)
+from flight_rl.control.sac.wiring.condition import flight_condition
+from flight_rl.control.sac.wiring.governor import GIVEN, GOVERNED, Governor, govern
+from flight_rl.control.signals import DEG, Record, clip, euler_rates, recent_change
 from flight_rl.kernels import kernel
 
-_HORIZONS = np.array([0.3, 0.3, 0.4])
+HORIZONS = np.array([0.3, 0.3, 0.4])  # s, in sigma
 _ERROR_SCALES = np.radians([1.0, 0.7, 0.25])
 _LARGEST_ERRORS = np.radians([12.0, 25.0, 6.0])
 _EXHAUSTED_ERRORS = 0.3 * _ERROR_SCALES
 _LARGEST_PITCH_ERROR = 4 * DEG
-_COST_SCALE = 100.0  # makes the critic's outputs about as large as its inputs
+_SLOW_ELEVATOR_CAUTION = (
+    0.6  # power of its slowness that divides the pitch error, or the outer loop outruns it
+)
+_LEAST_COSINE = 0.5  # of the bank
+_ROLL_GOVERNOR = Governor(
+    jump_rate=80 * DEG, approach_rate=20 * DEG, approach_lag=0.5, largest_error=20 * DEG
+)
+_SIDESLIP_GOVERNOR = Governor(
+    jump_rate=15 * DEG, approach_rate=3 * DEG, approach_lag=1.0, largest_error=10 * DEG
+)
+_ROLL_ACCELERATION_LAG = 0.03  # s
+_ROLL_ACCELERATION_SCALE, _LARGEST_ROLL_ACCELERATION = 50 * DEG, 125 * DEG  # rad/s^2
+_REWARD_SHARPNESS = 3.0  # per scale of sigma
+_COST_SCALE = 100.0  # 1/rad^2; makes the critic's outputs about as large as its inputs
 _ERROR_JACOBIAN = -np.eye(3, len(MODEL_STATES), 4)
-_ERROR_JACOBIAN[[0, 1, 2], [1, 0, 2]] = _HORIZONS * [-1.0, -1.0, 1.0]
+_ERROR_JACOBIAN[[0, 1, 2], [1, 0, 2]] = HORIZONS * [-1.0, -1.0, 1.0]
 
-_ACTION_SCALE = np.radians([5.0, 10.0, 6.0])
+# Actions are angular accelerations at the cruise condition, so that every aircraft looks alike.
+_ACCELERATIONS = np.array([1.104, 3.966, 0.408])  # rad/s^2 per unit of action
+USUAL_JERKS = _ACCELERATIONS * [4.0, 4.0, 10 / 3]  # rad/s^3; no surface is asked for more
 _SMOOTHING = 0.5  # share a step of each of two filters in a row: less noise than one filter of the same lag
-_TYPICAL_SERVO_LAG = 0.06
-_TRAIL_LAG = 0.25
+_TYPICAL_SERVO_LAG = 0.06  # s
+_TRAIL_LAG = 0.25  # s
 
 # Where each part of the observation starts.
 _ERRORS, _ERROR_CHANGES, _STATE_CHANGES, _DEFLECTION_CHANGES, _ROLL_ACCELERATION, _CONDITION, _SIZE = (
     0, 3, 6, 11, 14, 15, 20,
 )  # fmt: skip
-_CHANGING_STATES = np.array([0, 1, 2, 3, 6])  # p, q, r, alpha and beta in the model's state
-_STATE_SCALES = np.radians([8.0, 3.0, 1.5, 1.0, 0.7])
+_CHANGING_STATES = (P, Q, R, ALPHA, BETA)
+_STATE_SCALES = np.radians([8.0, 3.0, 1.5, 1.0, 0.7])  # rad/s and rad
+_LARGEST_STATE, _LARGEST_STATE_CHANGE = 3.0, 4.0  # in rad/s or rad, and in scales
 
 _MEMORY = np.dtype(
     [
@@ -73,7 +68,6 @@ _MEMORY = np.dtype(
         ("pressure", "f8"),
         ("roll_reference", "f8", 2),
         ("sideslip_reference", "f8", 2),
-        ("sideslip", "f8", 3),
         ("roll_rate_trail", "f8", (1,)),
         ("error_trails", "f8", 3),
         ("state_trails", "f8", len(_CHANGING_STATES)),
@@ -83,11 +77,7 @@ _MEMORY = np.dtype(
         ("servo_positions", "f8", 3),
         ("held_back", "f8", 3),  # by the rate limit in the latest step, rad
         ("exhausted", "f8", 3),  # near 1 for a surface that can do no more, whose error is then hidden
-        (
-            "slowness",
-            "f8",
-            3,
-        ),  # log of how much slower than SLOWEST_SERVO_RATES a surface's effect can change
+        ("slowness", "f8", 3),  # log of USUAL_JERKS over the jerk that a surface can give
     ]
 )
 
@@ -105,18 +95,21 @@ class TunedAttitudeWiring(AttitudeWiring):
     """
 
     family = "tuned"
+    estimated = True
     observation_size = _SIZE
     observation_mirror = (-1,) * _CONDITION + (1,) * (_SIZE - _CONDITION)
     action_mirror = (-1, -1, -1)
     memory_type = _MEMORY
-    action_scale = _ACTION_SCALE
     critic_input_size = 3
     error_jacobian = math.sqrt(_COST_SCALE) * _ERROR_JACOBIAN
 
     def __init__(self, count: int = 1, airframe: Airframe | None = None) -> None:
         super().__init__(count, airframe)
+        self._model = aircraft_model(self.airframe)
+        self.action_scale = _ACCELERATIONS / np.abs(self._model[0]["control_power"])
         jacobian = np.zeros((_SIZE, len(MODEL_STATES)))
-        jacobian[_STATE_CHANGES + np.arange(len(_CHANGING_STATES)), _CHANGING_STATES] = 1.0 / _STATE_SCALES
+        columns = [MODEL_STATES.tolist().index(state) for state in _CHANGING_STATES]
+        jacobian[_STATE_CHANGES + np.arange(len(columns)), columns] = 1.0 / _STATE_SCALES
         self._objectives = itertools.cycle(
             [Objective(np.zeros(3), np.zeros(len(MODEL_STATES)), jacobian.copy()) for _ in range(2)]
         )
@@ -125,13 +118,13 @@ class TunedAttitudeWiring(AttitudeWiring):
         self.memory["slowness"] = slowness
 
     def observe(self, readings: Vector, references: Vector) -> Vector:
-        return _observe(self.memory, readings, references)
+        return _observe(self._model, self.memory, readings, references)
 
     def act(self, actions: Vector) -> Vector:
-        return _deflect(self.memory, actions)
+        return _deflect(self._model, self.memory, actions)
 
     def reward(self, observations: Vector, actions: Vector) -> Vector:
-        errors = np.arcsinh(3.0 * np.abs(np.sinh(observations[..., _ERRORS : _ERRORS + 3])))
+        errors = np.arcsinh(_REWARD_SHARPNESS * np.abs(np.sinh(observations[..., _ERRORS : _ERRORS + 3])))
         reward: Vector = -(errors + actions**2).sum(axis=-1) / 12
         return reward
 
@@ -142,84 +135,97 @@ class TunedAttitudeWiring(AttitudeWiring):
 
 
 @kernel
-def _track(
-    kept: Record, reading: Vector, reference: Vector
-) -> tuple[tuple[float, float, float], float, float]:
-    """The three errors sigma, the filtered sideslip and the roll reference's rate."""
-    alpha, roll, pitch = reading[ALPHA], reading[ROLL], reading[PITCH]
-    pitch_rate, roll_rate = euler_rates(reading)
-    slipping = reading[P] * math.sin(alpha) - reading[R] * math.cos(alpha)
-    slipping += GRAVITY / airspeed_of(reading) * math.sin(roll) * math.cos(pitch)
-    beta, beta_rate = blend(kept["sideslip"], reading[BETA], clip(slipping, 2.0), 8.0, 5 * DEG)
+def _track(memory: Record, estimate: Vector, reference: Vector) -> tuple[tuple[float, float, float], float]:
+    """The three errors sigma, from the references carried as far ahead as the states, and the roll reference's acceleration."""
+    pitch_rate, roll_rate = euler_rates(estimate)
+    pitch_error = clip(reference[REFERENCE_PITCH] - estimate[PITCH], _LARGEST_PITCH_ERROR)
+    pitch_error *= math.exp(-_SLOW_ELEVATOR_CAUTION * memory["slowness"][ELEVATOR])
 
-    pitch_error = clip(reference[REFERENCE_PITCH] - pitch, _LARGEST_PITCH_ERROR)
-    pitch_error *= math.exp(-0.6 * kept["slowness"][0])  # or the outer loop would outrun a slow elevator
     roll_error, wanted_roll_rate = govern(
-        kept["roll_reference"], reference[REFERENCE_ROLL], roll, 80 * DEG, 20 * DEG, 0.5, 20 * DEG
+        memory["roll_reference"], reference[REFERENCE_ROLL], estimate[ROLL], _ROLL_GOVERNOR
     )
+    change = recent_change(memory["roll_rate_trail"], 0, wanted_roll_rate, _ROLL_ACCELERATION_LAG)
+    acceleration, lead = (
+        clip(change / _ROLL_ACCELERATION_LAG, _LARGEST_ROLL_ACCELERATION),
+        estimate[LEAD + AILERON],
+    )
+    roll_error += lead * (wanted_roll_rate + lead * acceleration / 2)
+    wanted_roll_rate += lead * acceleration
+
     beta_error, wanted_beta_rate = govern(
-        kept["sideslip_reference"], reference[REFERENCE_SIDESLIP], beta, 15 * DEG, 3 * DEG, 1.0, 10 * DEG
+        memory["sideslip_reference"], reference[REFERENCE_SIDESLIP], estimate[BETA], _SIDESLIP_GOVERNOR
     )
+    beta_error += estimate[LEAD + RUDDER] * wanted_beta_rate
     errors = (
-        (pitch_error - _HORIZONS[0] * pitch_rate) / max(math.cos(roll), 0.5),
-        roll_error + _HORIZONS[1] * (wanted_roll_rate - roll_rate),
-        beta_error + _HORIZONS[2] * (wanted_beta_rate - beta_rate),
+        (pitch_error - HORIZONS[ELEVATOR] * pitch_rate) / max(math.cos(estimate[ROLL]), _LEAST_COSINE),
+        roll_error + HORIZONS[AILERON] * (wanted_roll_rate - roll_rate),
+        beta_error + HORIZONS[RUDDER] * (wanted_beta_rate - estimate[BETA_RATE]),
     )
-    return errors, beta, wanted_roll_rate
+    return errors, acceleration
 
 
 @kernel
-def _observe(memory: Record, readings: Vector, references: Vector) -> Vector:
-    observations = np.empty((len(readings), _SIZE))
-    for row in range(len(readings)):
-        kept, reading, reference, seen = memory[row], readings[row], references[row], observations[row]
-        if not kept["started"]:
-            kept["started"] = 1.0
-            kept["roll_reference"][0], kept["roll_reference"][1] = reference[REFERENCE_ROLL], reading[ROLL]
-            kept["sideslip_reference"][0] = reference[REFERENCE_SIDESLIP]
-            kept["sideslip_reference"][1] = kept["sideslip"][0] = reading[BETA]
-            for i in range(len(_CHANGING_STATES)):
-                kept["state_trails"][i] = reading[MODEL_STATES[_CHANGING_STATES[i]]]
-        kept["pressure"] = pressure = pressure_ratio(reading)
-        errors, beta, wanted_roll_rate = _track(kept, reading, reference)
+def _start(memory: Record, estimate: Vector, reference: Vector) -> None:
+    memory["started"] = 1.0
+    memory["roll_reference"][GIVEN], memory["roll_reference"][GOVERNED] = (
+        reference[REFERENCE_ROLL],
+        estimate[ROLL],
+    )
+    memory["sideslip_reference"][GIVEN] = reference[REFERENCE_SIDESLIP]
+    memory["sideslip_reference"][GOVERNED] = estimate[BETA]
+    for i, state in enumerate(_CHANGING_STATES):
+        memory["state_trails"][i] = estimate[state]
+
+
+@kernel
+def _observe(models: Record, memories: Record, estimates: Vector, references: Vector) -> Vector:
+    model, observations = models[0], np.empty((len(estimates), _SIZE))
+    for row in range(len(estimates)):
+        memory, estimate, seen = memories[row], estimates[row], observations[row]
+        if not memory["started"]:
+            _start(memory, estimate, references[row])
+        memory["pressure"] = pressure = estimate[PRESSURE]
+        errors, roll_acceleration = _track(memory, estimate, references[row])
 
         for axis in range(3):
-            shrink = (_EXHAUSTED_ERRORS[axis] / _LARGEST_ERRORS[axis]) ** kept["exhausted"][axis]
+            shrink = (_EXHAUSTED_ERRORS[axis] / _LARGEST_ERRORS[axis]) ** memory["exhausted"][axis]
             error = clip(errors[axis], shrink * _LARGEST_ERRORS[axis]) / _ERROR_SCALES[axis]
             seen[_ERRORS + axis] = math.asinh(error)
             seen[_ERROR_CHANGES + axis] = math.asinh(
-                recent_change(kept["error_trails"], axis, error, _TRAIL_LAG)
+                recent_change(memory["error_trails"], axis, error, _TRAIL_LAG)
             )
-            moved = kept["servo_positions"][axis] - kept["deflection_trails"][axis]
-            seen[_DEFLECTION_CHANGES + axis] = 2.0 * moved * pressure / _ACTION_SCALE[axis]
-        states = (reading[P], reading[Q], reading[R], reading[ALPHA], beta)
-        for i in range(len(states)):
-            change = recent_change(kept["state_trails"], i, clip(states[i], 3.0), _TRAIL_LAG)
-            seen[_STATE_CHANGES + i] = clip(change / _STATE_SCALES[i], 4.0)
-        acceleration = recent_change(kept["roll_rate_trail"], 0, wanted_roll_rate, 0.03) / 0.03
-        seen[_ROLL_ACCELERATION] = clip(acceleration / (50 * DEG), 2.5)
-        seen[_CONDITION] = math.sin(reading[ROLL])
-        seen[_CONDITION + 1] = 2.0 * math.log(airspeed_of(reading) / 105.0)
-        seen[_CONDITION + 2] = math.log(pressure / 1.3)
-        seen[_CONDITION + 3], seen[_CONDITION + 4] = kept["slowness"][0], kept["slowness"][1]
+            moved = memory["servo_positions"][axis] - memory["deflection_trails"][axis]
+            power = pressure * abs(model["control_power"][axis])
+            seen[_DEFLECTION_CHANGES + axis] = 2.0 * moved * power / _ACCELERATIONS[axis]
+        for i, state in enumerate(_CHANGING_STATES):
+            change = recent_change(
+                memory["state_trails"], i, clip(estimate[state], _LARGEST_STATE), _TRAIL_LAG
+            )
+            seen[_STATE_CHANGES + i] = clip(change / _STATE_SCALES[i], _LARGEST_STATE_CHANGE)
+        seen[_ROLL_ACCELERATION] = roll_acceleration / _ROLL_ACCELERATION_SCALE
+        seen[_CONDITION] = math.sin(estimate[ROLL])
+        seen[_CONDITION + 1], seen[_CONDITION + 2] = flight_condition(model, estimate)
+        seen[_CONDITION + 3], seen[_CONDITION + 4] = memory["slowness"][ELEVATOR], memory["slowness"][AILERON]
     return observations
 
 
 @kernel
-def _deflect(memory: Record, actions: Vector) -> Vector:
-    commands = np.empty((len(actions), 3))
+def _deflect(models: Record, memories: Record, actions: Vector) -> Vector:
+    model, commands = models[0], np.empty((len(actions), 3))
     for row in range(len(actions)):
-        kept = memory[row]
+        memory = memories[row]
         for axis in range(3):
-            deflection = kept["deflections"][axis]
-            kept["actions"][axis] += _SMOOTHING * (actions[row, axis] - kept["actions"][axis])
-            ahead = recent_change(kept["deflection_trails"], axis, deflection, _TRAIL_LAG)
-            wanted = _SMOOTHING * (kept["actions"][axis] * _ACTION_SCALE[axis] / kept["pressure"] - ahead)
-            move = clip(wanted, SLOWEST_SERVO_RATES[axis] * DT * math.exp(-kept["slowness"][axis]))
-            kept["held_back"][axis] = wanted - move
-            deflection = min(max(deflection + move, COMMAND_LOW[axis]), COMMAND_HIGH[axis])
-            commands[row, axis] = kept["deflections"][axis] = deflection
-            recent_change(kept["servo_positions"], axis, deflection, _TYPICAL_SERVO_LAG)
+            deflection, power = memory["deflections"][axis], abs(model["control_power"][axis])
+            memory["actions"][axis] += _SMOOTHING * (actions[row, axis] - memory["actions"][axis])
+            ahead = recent_change(memory["deflection_trails"], axis, deflection, _TRAIL_LAG)
+            wanted = _SMOOTHING * (
+                memory["actions"][axis] * _ACCELERATIONS[axis] / (power * memory["pressure"]) - ahead
+            )
+            move = clip(wanted, USUAL_JERKS[axis] / power * DT * math.exp(-memory["slowness"][axis]))
+            memory["held_back"][axis] = wanted - move
+            deflection = min(max(deflection + move, model["command_low"][axis]), model["command_high"][axis])
+            commands[row, axis] = memory["deflections"][axis] = deflection
+            recent_change(memory["servo_positions"], axis, deflection, _TYPICAL_SERVO_LAG)
     return commands
 
 

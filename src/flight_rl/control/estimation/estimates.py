@@ -1,0 +1,11 @@
+"""The columns of an estimate: the twelve states, as they will be when the next command takes effect, then these."""
+
+from flight_rl.control.interface import STATES
+
+CLIMB_RATE = len(STATES)  # m/s
+ALPHA_RATE = CLIMB_RATE + 1  # rad/s, but for gusts
+BETA_RATE = ALPHA_RATE + 1
+PRESSURE = BETA_RATE + 1  # dynamic pressure over that at cruise
+LEAD = PRESSURE + 1  # s, for each surface: how far its axis's states are thought to lie ahead of the present
+LAG = LEAD + 3  # s, of each surface's servo
+COLUMNS = LAG + 3

@@ -1,0 +1,280 @@
+"""The estimator: late, slow and noisy readings in, the state that the next command will meet out.
+
+It is told nothing of the hardware. A step has four parts:
+
+1. `sampling` sees which readings are new, and how noisy.
+2. For each axis, `hardware` identifies the servo and the delay, `effectiveness` tracks the rate and what the
+   surface does to it, and `belief` settles on an effectiveness.
+3. `alignment` brings the angles and the altitude into step with the gyros.
+4. `predictor` carries that state over the delay.
+
+It depends on the readings and the commands alone, so two loops in two processes get the same bits from theirs.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from flight_rl.airframe import Airframe, default_airframe
+from flight_rl.control.aircraft_model import (
+    AXIS_RATES,
+    RUDDER,
+    aircraft_model,
+    climb_through_air,
+    flow_rates,
+    scales,
+)
+from flight_rl.control.estimation import moments
+from flight_rl.control.estimation.alignment import ALIGNMENT, Channel, align, start_alignment
+from flight_rl.control.estimation.belief import BELIEF, believe, is_excited
+from flight_rl.control.estimation.effectiveness import (
+    ACCELERATION,
+    RATE,
+    RHO,
+    SIZE,
+    SLOPES,
+    TRACKER,
+    correct,
+    predict,
+    start_tracker,
+)
+from flight_rl.control.estimation.estimates import (
+    ALPHA_RATE,
+    BETA_RATE,
+    CLIMB_RATE,
+    COLUMNS,
+    LAG,
+    LEAD,
+    PRESSURE,
+)
+from flight_rl.control.estimation.hardware import (
+    HARDWARE,
+    choose,
+    drive_servos,
+    move_ahead,
+    observe,
+    start_hardware,
+    weigh,
+)
+from flight_rl.control.estimation.predictor import carry_forward
+from flight_rl.control.estimation.sampling import SAMPLING, sample, start_sampling
+from flight_rl.control.interface import ALPHA, ALTITUDE, BETA, DT, PITCH, ROLL, STATES, P, Q, R, Vector
+from flight_rl.control.signals import Record, clip, euler_rates
+from flight_rl.kernels import kernel
+
+_ALIGNED = (ROLL, PITCH, ALPHA, BETA, ALTITUDE)
+_CHANNELS = (
+    Channel(offset_wander=2e-4, drift_wander=2e-5, drift=1e-3, lateness=0.05),  # rad
+    Channel(offset_wander=2e-4, drift_wander=2e-5, drift=1e-3, lateness=0.05),
+    Channel(offset_wander=2e-3, drift_wander=2e-3, drift=0.02, lateness=0.0),
+    Channel(offset_wander=1e-3, drift_wander=1e-3, drift=0.01, lateness=0.0),
+    Channel(offset_wander=0.003, drift_wander=0.008, drift=1.0, lateness=0.25),  # m
+)
+_SAMPLED = (P, Q, R, *_ALIGNED)
+_LEAST_DEVIATIONS = (2e-4, 2e-4, 2e-4, 1e-4, 1e-4, 1e-4, 1e-4, 0.02)  # rad/s, rad and m
+_LONGEST_PERIODS = (5, 5, 5, 10, 10, 10, 10, 50)  # steps
+_GYROS = np.array([_SAMPLED.index(rate) for rate in AXIS_RATES])
+
+_WEIGHING_INTERVAL = 3  # steps; the axes take turns
+_SERVO_SHARE_OF_DELAY = 0.35  # no reading tells a servo's delay from a sensor's, so their split is a guess
+_TIMING_ERROR = 0.7  # steps, that the grid of lags and delays leaves
+_LINEAR_ALPHA = 0.91  # share of the stall angle up to which the model holds
+_LARGEST_ANGLE_CHANGE = 0.1  # rad a step
+
+_AIRCRAFT = np.dtype(
+    [
+        ("step", "i8"),
+        ("state", "f8", COLUMNS),  # at the time of the gyros' readings
+        ("changes", "f8", COLUMNS),  # in the latest step
+        ("moves", "f8", 3),  # of the surfaces in the latest step, times their effectiveness
+        ("washed_out", "f8"),  # the yaw rate that the yaw damper sees
+        ("pressure", "f8"),
+        ("damping", "f8"),
+        ("spread", "f8", SIZE),
+    ]
+)
+
+
+class Estimator:
+    """For `count` aircraft. `hardware`, `trackers` and `beliefs` have a record for each aircraft and surface."""
+
+    def __init__(
+        self, count: int = 1, airframe: Airframe | None = None, identifies_hardware: bool = True
+    ) -> None:
+        self._identifies_hardware = identifies_hardware
+        self.airframe = airframe or default_airframe()
+        self._model = aircraft_model(self.airframe)
+        self._aircraft = np.zeros(count, _AIRCRAFT)
+        self._sensors = np.zeros((count, len(_SAMPLED)), SAMPLING)
+        self._alignments = np.zeros((count, len(_ALIGNED)), ALIGNMENT)
+        self.hardware = np.zeros((count, 3), HARDWARE)
+        self.trackers = np.zeros((count, 3), TRACKER)
+        self.beliefs = np.zeros((count, 3), BELIEF)
+        self._records = (
+            self._aircraft,
+            self._sensors,
+            self._alignments,
+            self.hardware,
+            self.trackers,
+            self.beliefs,
+        )
+        self._everyone = np.ones(count, bool)
+        self._estimates = np.zeros((count, COLUMNS))
+        self._slopes, self._deviations = moments.healthy_slopes(self.airframe)
+        self.reset()
+
+    def reset(self, mask: NDArray[np.bool_] | slice = slice(None)) -> None:
+        """Start a new flight for these aircraft."""
+        for records in self._records:
+            records[mask] = 0
+        self.trackers["healthy"][mask, :, RHO] = self.trackers["change_deviations"][mask, :, RHO] = 1.0
+        self.trackers["healthy"][mask, :, SLOPES:] = self._slopes
+        self.trackers["change_deviations"][mask, :, SLOPES:] = self._deviations
+        self.hardware["assumed_ideal"][mask] = not self._identifies_hardware
+        self.beliefs["effectiveness"][mask] = self.beliefs["settled"][mask] = 1.0
+
+    def update(
+        self, readings: Vector, last_commands: Vector, mask: NDArray[np.bool_] | None = None
+    ) -> Vector:
+        """A row of `estimates` for each aircraft, in an array that the next call overwrites.
+
+        `last_commands` are those of the step before. With a `mask`, only those aircraft take a step.
+        """
+        rows = self._everyone if mask is None else mask
+        _update(self._model, *self._records, readings, last_commands, rows, self._estimates)
+        return self._estimates
+
+
+@kernel
+def _update(
+    models: Record,
+    fleet: Record,
+    sensors: Record,
+    alignments: Record,
+    hardware: Record,
+    trackers: Record,
+    beliefs: Record,
+    readings: Vector,
+    commands: Vector,
+    rows: NDArray[np.bool_],
+    estimates: Vector,
+) -> None:
+    model = models[0]
+    for row in range(len(rows)):
+        if not rows[row]:
+            continue
+        aircraft, reading, estimate = fleet[row], readings[row], estimates[row]
+        aircraft["pressure"], aircraft["damping"] = scales(model, reading)
+        if aircraft["step"] == 0:
+            _start(model, aircraft, sensors[row], alignments[row], hardware[row], trackers[row], reading)
+        else:
+            for i in range(len(_SAMPLED)):
+                sample(sensors[row, i], reading[_SAMPLED[i]], _LEAST_DEVIATIONS[i], _LONGEST_PERIODS[i])
+            _track_axes(
+                model, aircraft, sensors[row], hardware[row], trackers[row], beliefs[row], commands[row]
+            )
+        _align_angles(model, aircraft, sensors[row], alignments[row], reading)
+
+        for column in range(COLUMNS):
+            estimate[column] = aircraft["state"][column]
+        estimate[PRESSURE] = aircraft["pressure"]
+        for axis in range(3):
+            estimate[LEAD + axis] = _SERVO_SHARE_OF_DELAY * DT * hardware[row, axis]["delay"]
+            estimate[LAG + axis] = hardware[row, axis]["lag"]
+        carry_forward(model, aircraft, hardware[row], trackers[row], beliefs[row], estimate)
+        aircraft["step"] += 1
+
+
+@kernel
+def _start(
+    model: Record,
+    aircraft: Record,
+    sensors: Record,
+    alignments: Record,
+    hardware: Record,
+    trackers: Record,
+    reading: Vector,
+) -> None:
+    for column in range(len(STATES)):
+        aircraft["state"][column] = reading[column]
+    for i in range(len(_SAMPLED)):
+        start_sampling(sensors[i], reading[_SAMPLED[i]], _LEAST_DEVIATIONS[i], _LONGEST_PERIODS[i])
+    for i in range(len(_ALIGNED)):
+        start_alignment(alignments[i], sensors[3 + i], _CHANNELS[i])
+    for axis in range(3):
+        start_hardware(hardware[axis], reading[AXIS_RATES[axis]], model["servo_rates"][axis])
+        start_tracker(trackers[axis], reading[AXIS_RATES[axis]])
+
+
+@kernel
+def _track_axes(
+    model: Record,
+    aircraft: Record,
+    sensors: Record,
+    hardware: Record,
+    trackers: Record,
+    beliefs: Record,
+    commands: Vector,
+) -> None:
+    """The regressors are the filters' own changes: measured ones would carry the noise that is fed back."""
+    state, changes, moves, step = aircraft["state"], aircraft["changes"], aircraft["moves"], aircraft["step"]
+    pressure, damping = aircraft["pressure"], aircraft["damping"]
+    for axis in range(3):
+        drive_servos(hardware[axis], commands[axis], model["servo_rates"][axis], step)
+        changes[AXIS_RATES[axis]] = DT * trackers[axis]["state"][ACCELERATION]
+        moves[axis] = beliefs[axis]["effectiveness"] * move_ahead(hardware[axis], step, 0)
+    damper, aircraft["washed_out"] = moments.damper_move(model, aircraft["washed_out"], changes[R])
+    moves[RUDDER] += damper
+    stall = max(state[ALPHA] - _LINEAR_ALPHA * model["stall_alpha"], 0.0)
+
+    for axis in range(3):
+        tracker, gyro, power = trackers[axis], sensors[_GYROS[axis]], pressure * model["control_power"][axis]
+        excited = is_excited(beliefs[axis], tracker, commands[axis], power, gyro["variance"])
+        move = move_ahead(hardware[axis], step, 0)
+        damped = known = power * damper if axis == RUDDER else 0.0
+        terms = moments.increments(axis, state, changes, moves, pressure, damping)
+        tracker["increments"][RHO] = power * move
+        for i in range(len(terms)):
+            tracker["increments"][SLOPES + i] = terms[i]
+            known += tracker["healthy"][SLOPES + i] * terms[i]
+        timing_error = _TIMING_ERROR * power * (move_ahead(hardware[axis], step, 1) - move)
+        predict(tracker, damped, damping, move, timing_error, stall, excited)
+        if gyro["interval"]:
+            correct(tracker, gyro, aircraft["spread"])
+        observe(hardware[axis], gyro, known, power, step, excited and stall == 0.0)
+        if step % _WEIGHING_INTERVAL == axis:
+            if hardware[axis]["energy"] > 0.0 and not hardware[axis]["assumed_ideal"]:
+                weigh(hardware[axis], beliefs[axis]["effectiveness"], _WEIGHING_INTERVAL * DT)
+            if hardware[0]["energy"] + hardware[1]["energy"] + hardware[2]["energy"] > 0.0:
+                choose(hardware, axis, model["servo_rates"][axis])
+        believe(beliefs[axis], tracker, hardware[axis])
+    for axis in range(3):
+        state[AXIS_RATES[axis]] = trackers[axis]["state"][RATE]
+
+
+@kernel
+def _align_angles(
+    model: Record, aircraft: Record, sensors: Record, alignments: Record, reading: Vector
+) -> None:
+    state, changes, step = aircraft["state"], aircraft["changes"], aircraft["step"]
+    for column in range(len(STATES)):
+        if column not in _SAMPLED:
+            state[column] = reading[column]
+    pitch_rate, roll_rate = euler_rates(state)
+    sine, cosine = math.sin(state[ROLL]), math.cos(state[ROLL])
+    alpha_rate, beta_rate = flow_rates(model, state, aircraft["pressure"], aircraft["damping"], sine, cosine)
+    for i, column in enumerate(_ALIGNED):
+        rate = (
+            climb_through_air(model, state)
+            if column == ALTITUDE
+            else (roll_rate, pitch_rate, alpha_rate, beta_rate)[i]
+        )
+        align(alignments[i], sensors[3 + i], _CHANNELS[i], rate, step, False)
+        changes[column] = clip(alignments[i]["value"] - state[column], _LARGEST_ANGLE_CHANGE)
+        state[column] = alignments[i]["value"]
+    state[ALPHA_RATE], state[BETA_RATE], state[CLIMB_RATE] = (
+        alignments[2]["rate"],
+        alignments[3]["rate"],
+        alignments[4]["rate"],
+    )

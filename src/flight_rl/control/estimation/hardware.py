@@ -1,0 +1,229 @@
+"""Identifies the servo and the delay between a surface's command and its gyro, whatever the surface's effect.
+
+With F a low-pass filter of second order, an axis's body rate w obeys
+
+    F (d2w/dt2 - the airframe's own terms) = effectiveness * control power * F d(deflection)/dt.
+
+The left side is the innovation of an observer that knows no command. The right side is computed for a grid of
+lags, rate limits and delays. Each hypothesis is fitted over a short window with an effectiveness of its own, so
+a weak or reversed surface does not disturb the choice, and gathers a cost by how much worse it fits than the
+best. The fits of all the hypotheses that remain plausible bound the effectiveness.
+"""
+
+import math
+
+import numpy as np
+
+from flight_rl.control.interface import DT
+from flight_rl.control.signals import Record, clip
+from flight_rl.kernels import kernel
+
+LAGS = np.array([0.0, 0.02, 0.05, 0.08, 0.13, 0.2])  # s
+_RATE_LIMITS = np.array([50.0, 2.5, 1.5, 1.0, 0.7, 0.5])  # in the airframe's servo rates
+DELAYS = np.array([0, 1, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 23, 26, 29, 33])  # steps
+_SERVOS = len(LAGS) * len(_RATE_LIMITS)
+_HISTORY = DELAYS[-1] + 2  # steps
+_SERVO_SHARES = np.tile([1.0, *-np.expm1(-DT / LAGS[1:])], len(_RATE_LIMITS))  # of the gap, closed in a step
+_SERVO_RATES = np.repeat(_RATE_LIMITS, len(LAGS))
+
+_BANDWIDTH = 15.0  # rad/s, of F
+_WINDOW = 0.4  # s
+_INDEPENDENT_SAMPLES = 8.0  # in a window
+_UNEXPLAINED = 0.01  # share of the left side's energy that even the right hypothesis leaves
+_REVERSED_CREDIT = 0.5  # of a fit with the other sign than is believed, as a reply to a disturbance also has
+_STRONGEST = 4.0  # effectiveness
+_EVIDENCE_RATE = 5.0  # cost per second, for a hypothesis that leaves twice the best one's residual
+_LARGEST_EXCESS = 4.0  # of a residual, in the best one's
+_MEMORY = 30.0  # s of excitation, over which costs fade
+_LARGEST_COST = 12.0
+_PLAUSIBLE_COST = 4.0
+_SHARED_COST = 3.0  # the most that the other axes' lag and delay count against a hypothesis
+_SWITCHING_COST = 0.3
+_PRIOR_COSTS = (
+    0.001 * DELAYS[:, None] + 0.1 * np.tile(LAGS, len(_RATE_LIMITS)) + 0.4 * (np.arange(_SERVOS) // len(LAGS))
+)  # a fast servo without delay, until the data say otherwise
+_DELAY_SLEW = 0.3  # steps a step, so that the prediction does not jump
+
+_FILTER_SHARE = -math.expm1(-_BANDWIDTH * DT)
+
+HARDWARE = np.dtype(
+    [
+        ("delay", "f8"),  # steps
+        ("lag", "f8"),  # s
+        ("rate_limit", "f8"),  # rad/s
+        ("weakest", "f8"),  # the bounds on the effectiveness
+        ("strongest", "f8"),
+        ("fit", "f8"),  # share of the left side's energy that the chosen hypothesis explains
+        ("assumed_ideal", "i8"),
+        ("servo", "i8"),  # the chosen hypothesis
+        ("delay_index", "i8"),
+        ("rate", "f8"),  # the observer's, rad/s
+        ("acceleration", "f8"),  # rad/s^2
+        ("energy", "f8"),  # of the left side
+        ("positions", "f8", _SERVOS),
+        ("moves", "f8", (_HISTORY, _SERVOS)),  # rad a step
+        ("half_filtered", "f8", _SERVOS),
+        ("filtered", "f8", (_HISTORY, _SERVOS)),
+        ("products", "f8", (len(DELAYS), _SERVOS)),  # of both sides
+        ("squares", "f8", (len(DELAYS), _SERVOS)),  # of the right side
+        ("residuals", "f8", (len(DELAYS), _SERVOS)),
+        ("costs", "f8", (len(DELAYS), _SERVOS)),
+        ("timing_costs", "f8", (len(DELAYS), len(LAGS))),  # the least over the rate limits
+    ]
+)
+
+
+@kernel
+def start_hardware(hardware: Record, rate: float, servo_rate: float) -> None:
+    """Begin at this body rate, with ideal hardware believed."""
+    hardware["rate"], hardware["rate_limit"] = rate, _SERVO_RATES[0] * servo_rate
+    hardware["weakest"], hardware["strongest"] = -_STRONGEST, _STRONGEST
+    if hardware["assumed_ideal"]:
+        hardware["costs"][:] = hardware["timing_costs"][:] = _LARGEST_COST
+        hardware["costs"][0, 0] = hardware["timing_costs"][0, 0] = 0.0
+
+
+@kernel
+def drive_servos(hardware: Record, command: float, servo_rate: float, step: int) -> None:
+    """Move each hypothesis's servo by the latest command."""
+    positions, half, filtered = hardware["positions"], hardware["half_filtered"], hardware["filtered"]
+    moves, now, before = hardware["moves"], step % _HISTORY, (step - 1) % _HISTORY
+    for servo in range(_SERVOS):
+        move = clip(
+            _SERVO_SHARES[servo] * (command - positions[servo]), _SERVO_RATES[servo] * servo_rate * DT
+        )
+        positions[servo] += move
+        moves[now, servo] = move
+        half[servo] += _FILTER_SHARE * (move - half[servo])
+        filtered[now, servo] = filtered[before, servo] + _FILTER_SHARE * (
+            half[servo] - filtered[before, servo]
+        )
+    hardware["delay"] += clip(DELAYS[hardware["delay_index"]] - hardware["delay"], _DELAY_SLEW)
+
+
+@kernel
+def move_ahead(hardware: Record, step: int, ahead: int) -> float:
+    """How far the surface moves, in rad, in the step that the gyro will show `ahead` steps from now.
+
+    A command acts a step after it is given, besides the delay. What no command has yet caused counts as 0.
+    """
+    back = hardware["delay"] + 1 - ahead
+    whole = math.floor(back)
+    moves, servo, share = hardware["moves"], hardware["servo"], back - whole
+    newer = moves[(step - whole) % _HISTORY, servo] if whole >= 0 else 0.0
+    older = moves[(step - whole - 1) % _HISTORY, servo] if whole >= -1 else 0.0
+    move: float = newer + share * (older - newer)
+    return move
+
+
+@kernel
+def observe(
+    hardware: Record, gyro: Record, known_change: float, power: float, step: int, is_excited: bool
+) -> None:
+    """Take in the gyro, and the change of angular acceleration in this step that is not the surface's doing."""
+    hardware["acceleration"] += known_change
+    hardware["rate"] += DT * hardware["acceleration"]
+    interval = gyro["interval"]
+    if not interval:
+        return
+    pole, innovation = (1.0 - _FILTER_SHARE) ** interval, gyro["value"] - hardware["rate"]
+    correction = (1.0 - pole) ** 2 * innovation / (interval * DT)
+    hardware["rate"] += (1.0 - pole**2) * innovation
+    hardware["acceleration"] += correction
+
+    products, squares, filtered = hardware["products"], hardware["squares"], hardware["filtered"]
+    if is_excited:
+        left, kept = correction / (interval * power), 1.0 - interval * DT / _WINDOW
+        hardware["energy"] = kept * hardware["energy"] + left**2
+        for index in range(len(DELAYS)):
+            then = (step - 1 - DELAYS[index]) % _HISTORY
+            for servo in range(_SERVOS):
+                right = filtered[then, servo]
+                products[index, servo] = kept * products[index, servo] + left * right
+                squares[index, servo] = kept * squares[index, servo] + right * right
+    elif hardware["energy"] != 0.0:
+        hardware["energy"] = hardware["fit"] = 0.0
+        hardware["weakest"], hardware["strongest"] = -_STRONGEST, _STRONGEST
+        products[:] = squares[:] = 0.0
+
+
+@kernel(error_model="numpy")
+def weigh(hardware: Record, believed: float, seconds: float) -> None:
+    """Add to each hypothesis's cost for the last `seconds`."""
+    products, squares, residuals = hardware["products"], hardware["squares"], hardware["residuals"]
+    costs, timing_costs, energy = hardware["costs"], hardware["timing_costs"], hardware["energy"]
+    for index in range(len(DELAYS)):
+        for servo in range(_SERVOS):
+            product, square = products[index, servo], squares[index, servo]
+            fitted = product / (square + abs(product) / _STRONGEST**2 + 1e-30)
+            credit = 1.0 if product * believed > 0.0 else _REVERSED_CREDIT
+            residuals[index, servo] = (1.0 + _UNEXPLAINED) * energy - credit * fitted * (
+                2.0 * product - fitted * square
+            )
+    precision, fading = 1.0 / _least(residuals), 1.0 - seconds / _MEMORY
+    for index in range(len(DELAYS)):
+        for servo in range(_SERVOS):
+            excess = min(residuals[index, servo] * precision - 1.0, _LARGEST_EXCESS)
+            costs[index, servo] = fading * costs[index, servo] + _EVIDENCE_RATE * seconds * excess
+    lowest = _least(costs)
+    timing_costs[:] = _LARGEST_COST
+    for index in range(len(DELAYS)):
+        for servo in range(_SERVOS):
+            costs[index, servo] = min(costs[index, servo] - lowest, _LARGEST_COST)
+        for first in range(0, _SERVOS, len(LAGS)):
+            for lag in range(len(LAGS)):
+                timing_costs[index, lag] = min(timing_costs[index, lag], costs[index, first + lag])
+
+
+@kernel
+def _least(table: np.ndarray) -> float:
+    least = table[0].copy()
+    for index in range(1, len(table)):
+        for servo in range(_SERVOS):
+            least[servo] = min(least[servo], table[index, servo])
+    lowest: float = least.min()
+    return lowest
+
+
+@kernel(error_model="numpy")
+def choose(axes: Record, axis: int, servo_rate: float) -> None:
+    """Pick an axis's hypothesis and bound its effectiveness. The axes tend to share their lag and delay."""
+    hardware, totals = axes[axis], axes[axis]["residuals"]
+    own, others = hardware["costs"], (axes[axis - 1]["timing_costs"], axes[axis - 2]["timing_costs"])
+    for index in range(len(DELAYS)):
+        for lag in range(len(LAGS)):
+            shared = _SHARED_COST * (others[0][index, lag] + others[1][index, lag]) / (2 * _LARGEST_COST)
+            for servo in range(lag, _SERVOS, len(LAGS)):
+                totals[index, servo] = own[index, servo] + shared + _PRIOR_COSTS[index, servo]
+    lowest = _least(totals)
+    is_beaten = totals[hardware["delay_index"], hardware["servo"]] > lowest + _SWITCHING_COST
+
+    weakest, strongest = np.inf, -np.inf
+    for index in range(len(DELAYS)):
+        for servo in range(_SERVOS):
+            if totals[index, servo] > lowest + _PLAUSIBLE_COST:
+                continue
+            if is_beaten and totals[index, servo] == lowest:
+                hardware["delay_index"], hardware["servo"] = index, servo
+            square = hardware["squares"][index, servo] + 1e-30
+            fitted = hardware["products"][index, servo] / square
+            error = 2.0 * math.sqrt(max(hardware["energy"] / square - fitted**2, 0.0) / _INDEPENDENT_SAMPLES)
+            weakest, strongest = min(weakest, fitted - error), max(strongest, fitted + error)
+    chosen = hardware["delay_index"], hardware["servo"]
+    hardware["lag"], hardware["rate_limit"] = (
+        LAGS[chosen[1] % len(LAGS)],
+        _SERVO_RATES[chosen[1]] * servo_rate,
+    )
+    if hardware["energy"] > 0.0:
+        hardware["weakest"], hardware["strongest"] = weakest, strongest
+        hardware["fit"] = hardware["products"][chosen] ** 2 / (
+            hardware["squares"][chosen] * hardware["energy"] + 1e-60
+        )
+
+
+@kernel
+def reopen_rate_limit(hardware: Record) -> None:
+    """Forget the rate limit: a linkage that has changed ahead of the servo changes it in the command's terms."""
+    for index in range(len(DELAYS)):
+        for servo in range(_SERVOS):
+            hardware["costs"][index, servo] = hardware["timing_costs"][index, servo % len(LAGS)]

@@ -1,0 +1,68 @@
+"""Loops that fly on the estimator: their `_pitch` and `_command` are given an estimate for a reading."""
+
+from flight_rl.airframe import Airframe
+from flight_rl.control.estimation.estimator import Estimator
+from flight_rl.control.interface import AltitudeLoop, AttitudeLoop, Reference, Vector
+
+
+class SharedEstimator(Estimator):
+    """One aircraft's estimator. It takes one step for both loops, whether one or both run in this process."""
+
+    def __init__(self, airframe: Airframe | None = None, identifies_hardware: bool = True) -> None:
+        super().__init__(1, airframe, identifies_hardware)
+        self._waiting: Vector | None = None
+
+    def restart(self) -> None:
+        """Start a new flight."""
+        self.reset()
+        self._waiting = None
+
+    def for_altitude_loop(self, reading: Vector, last_command: Vector) -> Vector:
+        """This step's estimate."""
+        estimate: Vector = self.update(reading[None], last_command[None])[0]
+        self._waiting = estimate
+        return estimate
+
+    def for_attitude_loop(self, reading: Vector, last_command: Vector) -> Vector:
+        """The estimate that the altitude loop was just given, or else a new one."""
+        if self._waiting is None:
+            self.for_altitude_loop(reading, last_command)
+        estimate, self._waiting = self._waiting, None
+        assert estimate is not None
+        return estimate
+
+
+class EstimatingAltitudeLoop(AltitudeLoop):
+    """Without an estimator it flies on the readings, as any other loop does."""
+
+    def __init__(self, airframe: Airframe, estimator: SharedEstimator | None) -> None:
+        super().__init__(airframe)
+        self._estimator, self.holds_readings = estimator, estimator is None
+
+    def reset(self) -> None:
+        super().reset()
+        if self._estimator is not None:
+            self._estimator.restart()
+
+    def step(self, reading: Vector, reference: Reference, last_command: Vector) -> Reference:
+        if self._estimator is not None:
+            reading = self._estimator.for_altitude_loop(reading, last_command)
+        return super().step(reading, reference, last_command)
+
+
+class EstimatingAttitudeLoop(AttitudeLoop):
+    """Without an estimator it flies on the readings, as any other loop does."""
+
+    def __init__(self, airframe: Airframe, estimator: SharedEstimator | None) -> None:
+        super().__init__(airframe)
+        self._estimator, self.holds_readings = estimator, estimator is None
+
+    def reset(self) -> None:
+        super().reset()
+        if self._estimator is not None:
+            self._estimator.restart()
+
+    def step(self, reading: Vector, reference: Reference) -> Vector:
+        if self._estimator is not None:
+            reading = self._estimator.for_attitude_loop(reading, self._last_command)
+        return super().step(reading, reference)

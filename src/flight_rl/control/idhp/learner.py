@@ -1,0 +1,90 @@
+"""Incremental dual heuristic programming: an actor that a critic and an incremental model adapt at every step."""
+
+import numpy as np
+
+from flight_rl.control.idhp.actor import AdaptiveActor
+from flight_rl.control.idhp.critic import Critic
+from flight_rl.control.interface import MODEL_STATES, Vector
+from flight_rl.control.sac.wiring.base import AttitudeWiring, Objective
+from flight_rl.control.settings import AdaptationSettings
+from flight_rl.control.weights import Arrays, take
+
+
+class Learner:
+    """Starts each flight from what was `learned` before, or else from the actor as given and a critic from `seed`.
+
+    A step is `observe`, then any change to the actor, then `act`. Models stack F' on G'.
+    """
+
+    def __init__(
+        self,
+        wiring: AttitudeWiring,
+        actor: AdaptiveActor,
+        settings: AdaptationSettings,
+        learned: Arrays | None,
+        seed: int = 0,
+    ) -> None:
+        self.wiring, self.actor, self._settings = wiring, actor, settings
+        self._rates = settings.online_phase_rates if learned is None else settings.flight_rates
+        critic = Critic.initial_weights(
+            wiring.critic_input_size,
+            settings.critic_hidden,
+            settings.critic_deviation,
+            np.random.default_rng(seed),
+        )
+        self._first_actor = (
+            actor.weights.copy() if learned is None else take(learned, "actor", *actor.weights.shape)
+        )
+        self._first_critic = critic if learned is None else take(learned, "critic", *critic.shape)
+        self.reset()
+
+    def reset(self) -> None:
+        """Start a new flight."""
+        self.wiring.reset()
+        self._restart_critic()
+        self.actor.weights[:] = self._first_actor
+        self.reversions = 0
+
+    def revert(self) -> None:
+        """Drop what was learned, and return to the frozen policy."""
+        self._restart_critic()
+        self.actor.revert()
+        self.reversions += 1
+
+    def observe(self, reading: Vector, references: Vector, model: Vector, learning: bool) -> Vector | None:
+        """Teach the critic the step that led to this reading. Returns the gradient of its return by the action."""
+        self._observation = self.wiring.observe(reading[None], references)[0]
+        before, self._objective = self._objective, self.wiring.objective(reading, self._observation)
+        if not learning or before is None:
+            return None
+        return self.critic.learn(
+            before,
+            self._objective,
+            model,
+            self.wiring.action_scale,
+            self.actor.input_jacobian,
+            self._rates.critic,
+        )
+
+    def act(self) -> Vector:
+        """The deflections for the latest observation."""
+        deflections: Vector = self.wiring.act(self.actor.act(self._observation)[None])[0]
+        return deflections
+
+    def step_matrix(self, model: Vector) -> Vector:
+        """From the return's gradient to the actor's step: the rates, times (M'M)^-1 if it is normalised.
+
+        M is the errors' change per unit of action, so a normalised step is a Gauss-Newton step on the errors.
+        """
+        rates = np.diag(self._rates.actor)
+        if not self._settings.normalised_step:
+            return rates
+        effect = self.wiring.error_jacobian @ model[len(MODEL_STATES) :].T * self.wiring.action_scale
+        if not np.isfinite(effect).all():
+            return np.zeros((3, 3))
+        step_matrix: Vector = rates @ np.linalg.pinv(effect.T @ effect)
+        return step_matrix
+
+    def _restart_critic(self) -> None:
+        self.critic = Critic(self._first_critic, self._settings.discount, self._settings.target_rate)
+        self._objective: Objective | None = None
