@@ -19,6 +19,7 @@ from flight_rl.control.registry import ControllerLike, load_controller, weights_
 from flight_rl.control.spec import ControllerSpec
 from flight_rl.control.weights import WEIGHTS_FILE
 from flight_rl.errors import FlightRlError, InputError
+from flight_rl.plants.aircraft import aircraft_files
 from flight_rl.user_code import CodeName
 
 _unpacked: dict[str, tempfile.TemporaryDirectory[str]] = {}
@@ -121,8 +122,8 @@ class PortableAircraft:
     @classmethod
     def pack(cls, source: str) -> "PortableAircraft":
         """Read the files of the aircraft that `aircraft_source` gave."""
-        code = CodeName.parse(source)
-        files: dict[Path, bytes] = {}
+        files = {path.resolve(): path.read_bytes() for path in aircraft_files(source)}
+        code = None if files else CodeName.parse(source)
         return cls(source, files, code and PortableCode.pack(code))
 
     @property
