@@ -101,7 +101,7 @@ def condition_costs(gains: Record, seed: int) -> Vector:
 
     states, rng, costs = fleet.state, np.random.default_rng(seed), np.zeros(count)
     starts, draws = states[:, ALTITUDE].copy(), np.empty_like(states)
-    time, manoeuvre = np.arange(scenarios[0].steps or 0) * DT, scenarios[0].reference
+    time, manoeuvre = np.arange(scenarios[0].steps or 0, dtype=np.float64) * DT, scenarios[0].reference
     for climb, roll in zip(manoeuvre.climb_at(time), manoeuvre.angle_at("roll", time), strict=True):
         draws[:] = rng.standard_normal(len(STATES))
         _control(outer, inner, states, sensors.step(states, draws), starts + climb, roll, costs)
