@@ -89,7 +89,7 @@ def test_one_loop_flies_with_ours_as_the_other():
 
     assert flown(Level)[-1].state[PITCH] > 0.09
     pilot = flight_rl.load_controller(Proportional)
-    assert type(pilot.altitude_loop) is type(flight_rl.load_controller("hybrid").altitude_loop)
+    assert type(pilot.altitude_loop) is type(flight_rl.load_controller("pid").altitude_loop)
     assert flown(pilot)[-1].state[ROLL] > 0.02
 
 

@@ -18,8 +18,11 @@ from flight_rl.user_code import users_traceback
 
 SHIPPED = Path(__file__).parent / "shipped"
 CONTROLLERS = tuple(BUILT_IN)
-DEFAULT_PARTNER = "hybrid"
-"""The controller whose other loop flies with a user's single loop, unless that names a `partner`."""
+
+# Whose other loop flies with a user's single loop, unless that names a `partner`. The hybrid's altitude
+# policy relies on its own attitude loop, whereas the PID's integrates out the errors of any.
+_PARTNER_OF_ALTITUDE_LOOP = ControllerSpec("hybrid", built_in="hybrid")
+_PARTNER_OF_ATTITUDE_LOOP = ControllerSpec("pid", built_in="pid")
 
 UsersController: TypeAlias = Controller | AltitudeLoop | AttitudeLoop | PlainController
 ControllerLike: TypeAlias = (
@@ -97,18 +100,19 @@ def build_controller(
 
 def _load_ours(spec: ControllerSpec, airframe: Airframe, low_pass_filter: bool, wiring: Any) -> Controller:
     """A built-in or trained controller. Each family is imported on need, since most need numba."""
-    from flight_rl.control.baselines.pid import PidAltitudeLoop, PidAttitudeLoop
-
     law, _, frozen = BUILT_IN[spec.built_in] if spec.built_in else ("trained", None, False)
-    path = weights_path(spec)
-    if path is None:
+    if law == "pid":
+        from flight_rl.control.baselines.pid import PidAltitudeLoop, PidAttitudeLoop
+
         return Controller(spec.name, PidAltitudeLoop(airframe), PidAttitudeLoop(airframe))
+    if law == "adaptive-pid":
+        from flight_rl.control.baselines.adaptive_pid import build_adaptive_pid
+
+        return Controller(spec.name, *build_adaptive_pid(airframe)).warm_up()
+    path = weights_path(spec)
+    assert path is not None
     weights = load_weights(path)
     try:
-        if law == "adaptive-pid":
-            from flight_rl.control.baselines.adaptive_pid import build_adaptive_pid
-
-            return Controller(spec.name, *build_adaptive_pid(airframe)).warm_up()
         return build_controller(
             spec.name,
             weights,
@@ -149,7 +153,8 @@ def _adopt(given: Any, name: str, airframe: Airframe, low_pass_filter: bool) -> 
             return given
     if isinstance(given, AltitudeLoop | AttitudeLoop):
         _fit(given, name, airframe)
-        partner = getattr(given, "partner", DEFAULT_PARTNER)
+        usual = _PARTNER_OF_ALTITUDE_LOOP if isinstance(given, AltitudeLoop) else _PARTNER_OF_ATTITUDE_LOOP
+        partner = getattr(given, "partner", usual)
         ours = load_controller(partner, airframe=airframe, low_pass_filter=low_pass_filter)
         if isinstance(given, AltitudeLoop):
             return Controller(name, given, ours.attitude_loop, ours.weights_sha256)

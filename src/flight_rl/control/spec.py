@@ -29,7 +29,7 @@ BUILT_IN = {
     "paper-sac": BuiltIn("trained", "paper-hybrid", frozen=True),
     "idhp": BuiltIn("trained", "idhp"),
     "pid": BuiltIn("pid"),
-    "adaptive-pid": BuiltIn("adaptive-pid", "hybrid"),
+    "adaptive-pid": BuiltIn("adaptive-pid"),
     "phihp": BuiltIn("trained", "phihp"),
 }
 
