@@ -23,7 +23,8 @@ def aircraft(
         return
     print(
         f"{airframe.name} at {airframe.altitude:g} m and {airframe.airspeed:g} m/s\n"
-        f"alpha {math.degrees(airframe.trim_alpha):.1f} deg, stall at {math.degrees(airframe.stall_alpha):.1f} deg; "
+        f"alpha {math.degrees(airframe.trim_alpha):.1f} deg, "
+        f"stall at {math.degrees(airframe.stall_alpha):.1f} deg; "
         f"throttle {airframe.trim_throttle:.2f}, engines {len(airframe.thrust_matrix)}\n\n"
         "surface       travel, deg   trim, deg   effect, 1/s^2"
     )

@@ -41,8 +41,8 @@ def aircraft_source(name: str | os.PathLike[str], folder: Path = Path()) -> str:
     if code := CodeName.parse(text, folder):
         return str(code)
     raise InputError(
-        f"the aircraft {text!r} is neither a file nor built in; {suggest(text.lower(), built_in)}. For another "
-        "of JSBSim's, give a file with the keys jsbsim, altitude_m and airspeed_mps"
+        f"the aircraft {text!r} is neither a file nor built in; {suggest(text.lower(), built_in)}. "
+        "For another of JSBSim's, give a file with the keys jsbsim, altitude_m and airspeed_mps"
     )
 
 
@@ -98,7 +98,7 @@ def load_airframe(aircraft: AircraftLike = DEFAULT_AIRCRAFT) -> Airframe:
 
 
 def survey_airframe(aircraft: str) -> Airframe:
-    """As `load_airframe`, but the Citation's too is found from its model, and not read from `config/airframes`."""
+    """As `load_airframe`, but the Citation's too is found afresh, not read from `config/airframes`."""
     source = aircraft_source(aircraft)
     return _plant_maker(source, ())().airframe if source == DEFAULT_AIRCRAFT else load_airframe(source)
 

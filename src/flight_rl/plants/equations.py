@@ -17,7 +17,7 @@ _MOST_ENGINES = 16
 
 
 class EquationDynamics:
-    """`model.accelerations(state, surfaces, throttle)` gives the rates of p, q, r, airspeed, alpha and beta."""
+    """`model` has the `accelerations` of `Dynamics`, and may have a number of `engines`."""
 
     def __init__(self, model: Any, travel: Floats) -> None:
         self._model = model

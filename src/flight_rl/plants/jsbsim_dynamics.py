@@ -2,12 +2,14 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from citation_sim import TIME_STEP
 from citation_sim.checks import Floats
 from flight_rl.errors import InputError
 from flight_rl.plants.dynamics import air_velocity, body_to_earth, flow_jacobian
@@ -36,6 +38,12 @@ _ACCELERATIONS = (
     *(f"accelerations/{rate}dot-rad_sec2" for rate in "pqr"),
     *(f"accelerations/{speed}dot-ft_sec2" for speed in "uvw"),
 )
+_INITIAL = (
+    "ic/h-sl-ft",
+    *(f"ic/{angle}-rad" for angle in ("phi", "theta", "psi-true")),
+    *(f"ic/{rate}-rad_sec" for rate in "pqr"),
+    *(f"ic/v{axis}-fps" for axis in "ned"),
+)
 _INTEGRATORS = tuple(
     f"simulation/integrator/{what}/{kind}"
     for what in ("rate", "position")
@@ -47,16 +55,18 @@ _SMALL_COMMAND = 0.1  # of the whole travel
 _SETTLING_STEPS = 10  # between two looks at the accelerations
 _MOST_SETTLING_LOOKS = 400
 _SETTLED = 2e-5  # rad/s^2 or ft/s^2 of change between two looks
+_SPIN_UP_STEPS = np.geomspace(1e-5, TIME_STEP, 300)  # s; a propeller's torque has no bound at rest
+_STARTING_THROTTLE = 0.7
 _LEANING_INTERVAL = 100  # steps
 
 
 class JsbsimDynamics:
-    """Gear up, propellers at full speed and the mixture leaned with altitude, unless `properties` say otherwise."""
+    """Gear up, propellers at full speed and mixture leaned with altitude, unless `properties` differ."""
 
     def __init__(
         self, model: Path, properties: Mapping[str, float], altitude: float, airspeed: float
     ) -> None:
-        self._model, self._properties = model, properties
+        self._model, self._properties, self._altitude = model, properties, altitude
         self._load()
         self._measure_travel(np.array([0, 0, 0, airspeed, 0, 0, 0, 0, 0, altitude, 0, 0], dtype=np.float64))
 
@@ -125,19 +135,27 @@ class JsbsimDynamics:
         from_left = sorted(range(self.engines), key=lambda n: fdm[f"propulsion/engine[{n}]/y-position"])
         mixtures = (f"fcs/mixture-cmd-norm[{n}]" for n in from_left)
         self._commands = setters(*_COMMANDS)
-        self._throttles = setters(*(f"fcs/throttle-cmd-norm[{n}]" for n in from_left))
+        # Some models read FlightGear's lever instead of JSBSim's.
+        levers = (
+            [f"/controls/engines/engine[{n}]/throttle", f"fcs/throttle-cmd-norm[{n}]"] for n in from_left
+        )
+        self._throttles = [
+            (engine, write)
+            for engine, names in enumerate(levers)
+            for write in setters(*filter(manager.hasNode, names))
+        ]
         self._mixtures = setters(
             *(m for m in mixtures if not {m, m.removesuffix("[0]")} & self._properties.keys())
         )
         self._winds = setters(*_WIND)
         self._states = [(manager.get_node(name).get_double_value, unit) for name, unit in _STATES.items()]
         self._motion = [manager.get_node(name).get_double_value for name in _MOTION]
-        self._started = False
         cruise = {"gear/gear-cmd-norm": 0.0} | {f"fcs/advance-cmd-norm[{n}]": 1.0 for n in from_left}
         for name, value in (cruise | dict(self._properties)).items():
             if not _has_property(manager, name):
                 raise InputError(f"properties: the model has no {name!r}")
             fdm[name] = value
+        self._start_engines()
 
     def _measure_travel(self, state: Floats) -> None:
         """Each surface's angle per unit of command, either way, and where it stops."""
@@ -157,8 +175,8 @@ class JsbsimDynamics:
         self._surfaces = surfaces
         for write, angle, (negative, positive) in zip(self._commands, surfaces, self._gearing, strict=True):
             write(angle / (positive if angle > 0 else negative))
-        for write, lever in zip(self._throttles, throttle, strict=True):
-            write(lever)
+        for engine, write in self._throttles:
+            write(throttle[engine])
 
     def _blow(self, wind: Sequence[float]) -> None:
         self._wind = wind
@@ -169,48 +187,54 @@ class JsbsimDynamics:
         for write in self._mixtures:
             write(min(self._fdm["atmosphere/delta"], 1.0))
 
+    def _start_engines(self) -> None:
+        """At rest and in small steps: a governed propeller overshoots and stops in JSBSim's own start."""
+        fdm = self._fdm
+        fdm["ic/h-sl-ft"] = self._altitude / _FOOT
+        with self._standing_still():
+            for _, write in self._throttles:
+                write(_STARTING_THROTTLE)
+            self._lean()
+            fdm.set_dt(_SPIN_UP_STEPS[0])
+            fdm.run()
+            for engine in range(self.engines):
+                fdm.get_propulsion().get_engine(engine).init_running()
+            for step in _SPIN_UP_STEPS:
+                fdm.set_dt(step)
+                fdm.run()
+            fdm.set_dt(TIME_STEP)
+
     def _hold(self, state: Floats, wind: Sequence[float]) -> Floats:
         """Keep the aircraft in `state` until engines and controls have settled; gives `_ACCELERATIONS`."""
         fdm = self._fdm
-        fdm.set_trim_status(True)  # Actuators move at once, and no fuel is burnt.
-        fdm["ic/h-sl-ft"] = state[9] / _FOOT
         velocity = (body_to_earth(state) @ air_velocity(state) + wind) / _FOOT
-        names = (
-            "phi-rad",
-            "theta-rad",
-            "psi-true-rad",
-            "p-rad_sec",
-            "q-rad_sec",
-            "r-rad_sec",
-            "vn-fps",
-            "ve-fps",
-            "vd-fps",
-        )
-        for name, value in zip(names, (*state[6:9], *state[:3], *velocity), strict=True):
-            fdm[f"ic/{name}"] = value
+        for name, value in zip(_INITIAL, (state[9] / _FOOT, *state[6:9], *state[:3], *velocity), strict=True):
+            fdm[name] = value
+        with self._standing_still():
+            self._blow(wind)
+            self._lean()
+            now = np.full(len(_ACCELERATIONS), np.inf)
+            for _ in range(_MOST_SETTLING_LOOKS):
+                for _ in range(_SETTLING_STEPS):
+                    fdm.run()
+                before, now = now, np.array([fdm[name] for name in _ACCELERATIONS])
+                if not np.abs(now - before).max() > _SETTLED:
+                    break
+        return now
+
+    @contextmanager
+    def _standing_still(self) -> Iterator[None]:
+        """In the initial condition, while time runs. Actuators move at once, and no fuel is burnt."""
+        fdm = self._fdm
+        fdm.set_trim_status(True)
         fdm.run_ic()
-        self._blow(wind)
-        integrators = [fdm[name] for name in _INTEGRATORS]
-        for name in _INTEGRATORS:
+        integrators = {name: fdm[name] for name in _INTEGRATORS}
+        for name in integrators:
             fdm[name] = 0
-        self._lean()
-        if not self._started:
-            self._started = True
-            fdm.run()
-            # JSBSim's own start of all engines settles them in steps of 0.5 s, which stalls a governed one.
-            for engine in range(self.engines):
-                fdm.get_propulsion().get_engine(engine).init_running()
-        now = np.full(len(_ACCELERATIONS), np.inf)
-        for _ in range(_MOST_SETTLING_LOOKS):
-            for _ in range(_SETTLING_STEPS):
-                fdm.run()
-            before, now = now, np.array([fdm[name] for name in _ACCELERATIONS])
-            if not np.abs(now - before).max() > _SETTLED:
-                break
-        for name, integrator in zip(_INTEGRATORS, integrators, strict=True):
+        yield
+        for name, integrator in integrators.items():
             fdm[name] = integrator
         fdm.set_trim_status(False)
-        return now
 
 
 def _has_property(manager: Any, name: str) -> bool:

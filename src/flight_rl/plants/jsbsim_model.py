@@ -15,7 +15,7 @@ EARTH_RADIUS = 6_371_020.0  # m
 MAX_MODEL_BYTES = 32 * 2**20
 
 _MOST_MISSING_PROPERTIES = 100
-# JSBSim takes sockets and logs from these children of the main file's root alone. A `child` is a further model.
+# JSBSim takes sockets and logs from these children of the main file's root alone; a `child` is another model.
 _REMOVED = ("input", "output", "child", "planet")
 # A round Earth that does not turn, so that a state which is not integrated stands still.
 _PLANET = f"""<planet>

@@ -163,8 +163,7 @@ def _obstacle(position: Floats, imbalance: Floats) -> str:
         if abs(used - 0.5) > 0.49 and abs(imbalance[axis]) > 1:
             return f"the {surface} runs out of travel; change airspeed_mps"
     if imbalance[_V] < -1:
-        limit = "full thrust is not enough" if throttle > 0.99 else "its engines give too little thrust"
-        return f"{limit}; change airspeed_mps, or lower altitude_m"
+        return "full thrust is not enough; change airspeed_mps, or lower altitude_m"
     if imbalance[_V] > 1 and throttle < 0.01:
         return "it speeds up even at idle thrust; raise airspeed_mps"
-    return "its forces and moments find no balance; change airspeed_mps, or give `trim`"
+    return "its forces and moments find no balance; change airspeed_mps, or set its `properties`"
