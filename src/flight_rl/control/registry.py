@@ -109,6 +109,10 @@ def _load_ours(spec: ControllerSpec, airframe: Airframe, low_pass_filter: bool, 
         from flight_rl.control.baselines.adaptive_pid import build_adaptive_pid
 
         return Controller(spec.name, *build_adaptive_pid(airframe)).warm_up()
+    if law == "indi":
+        from flight_rl.control.baselines.indi import IndiAltitudeLoop, IndiAttitudeLoop
+
+        return Controller(spec.name, IndiAltitudeLoop(airframe), IndiAttitudeLoop(airframe)).warm_up()
     path = weights_path(spec)
     assert path is not None
     weights = load_weights(path)

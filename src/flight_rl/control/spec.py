@@ -30,6 +30,7 @@ BUILT_IN = {
     "idhp": BuiltIn("trained", "idhp"),
     "pid": BuiltIn("pid"),
     "adaptive-pid": BuiltIn("adaptive-pid"),
+    "indi": BuiltIn("indi"),
     "phihp": BuiltIn("trained", "phihp"),
 }
 
