@@ -19,13 +19,13 @@ def panels(figure):
 def test_it_shows_states_against_references_and_identified_against_true_effectiveness():
     flight = drawn("paper-hybrid", reference={"roll": [{"at_s": 0, "over_s": 1, "to_deg": 10}]})
     figure = draw_flights([flight], "title")
-    roll, reference, onset = panels(figure)["Roll, deg"]
-    identified, true, _ = panels(figure)["Aileron effectiveness, identified"]
+    roll, reference = panels(figure)["Roll, deg"]
+    identified, true = panels(figure)["Aileron effectiveness, identified"]
     np.testing.assert_allclose(roll[:, 1], np.degrees(flight.trace["state"][:, 6]))
     np.testing.assert_allclose(reference[[0, -1], 1], [0, 10])
     np.testing.assert_array_equal(identified[:, 1], flight.trace["identified"][:, 1])
     np.testing.assert_array_equal(true[[99, 100], 1], [1, -0.5])
-    assert onset[0, 0] == 1
+    assert [line[0, 0] for line in figure.axes[0].collections[0].get_segments()] == [1]
     assert "aileron effectiveness -0.5 at 1 s" in [text.get_text() for text in figure.legends[0].texts]
 
 

@@ -1,138 +1,52 @@
 """The figure of one flight, or of several laid over each other."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from flight_rl.analysis.flight_panels import DrawnFlight, Panel, all_panels, any_has, compact_panels
 from flight_rl.analysis.style import COLOURS, styled
-from flight_rl.control.interface import (
-    AIRSPEED,
-    ALPHA,
-    ALTITUDE,
-    BETA,
-    COMMAND_HIGH,
-    COMMAND_LOW,
-    PITCH,
-    ROLL,
-    SURFACES,
-    Vector,
-)
-from flight_rl.flight.scenario import Scenario
-from flight_rl.flight.trace import Trace
+from flight_rl.control.interface import STATES
+
+__all__ = ["DrawnFlight", "draw_flights"]
 
 _MOST_NAMED_EVENTS = 4
+_MOST_RULED_EVENTS = 12  # More get a tick each, since lines would hatch the panels.
+_EVENT_TICK = 0.05  # of a panel's height
 _LONGEST_LABEL = 40
 _TARGET: dict[str, Any] = {"color": "black", "linewidth": 0.7, "dashes": (4, 2), "zorder": 3}
-_EVENT: dict[str, Any] = {"color": "#666666", "linewidth": 0.8, "dashes": (1, 1.5), "zorder": 1}
-
-
-@dataclass(frozen=True)
-class DrawnFlight:
-    """A flight as the figure needs it. `events` are (time in s, label), besides the scenario's faults."""
-
-    label: str
-    trace: Trace
-    scenario: Scenario | None = None
-    lost: bool = False
-    events: Sequence[tuple[float, str]] = ()
-
-    @property
-    def tracks_pitch(self) -> bool:
-        """Whether the pitch reference was the task, and the altitude free."""
-        return self.scenario is not None and self.scenario.reference.tracks_pitch
-
-    def onsets(self) -> list[tuple[float, str]]:
-        """The faults and events that the flight lasted long enough to meet."""
-        faults = [(fault.at_s, fault.label) for fault in self.scenario.faults] if self.scenario else []
-        time = self.trace["time"]
-        return [onset for onset in (*faults, *self.events) if time[0] <= onset[0] <= time[-1]]
-
-
-_Signal = Callable[[DrawnFlight], Vector | None]
-
-
-@dataclass(frozen=True)
-class _Panel:
-    title: str
-    least_span: float  # so that a signal that hardly moves is not blown up into drama
-    value: _Signal
-    target: _Signal = lambda flight: None  # common to all flights of a scenario, and drawn in black
-    own_target: _Signal = lambda flight: None  # each flight's own, and drawn in its colour
-
-
-def _column(name: str, index: int, scale: float = np.degrees(1.0)) -> Callable[[DrawnFlight], Vector]:
-    return lambda flight: scale * flight.trace[name][:, index]
-
-
-def _altitude_reference(flight: DrawnFlight) -> Vector | None:
-    return None if flight.tracks_pitch else flight.trace["reference"][:, 0]
-
-
-def _altitude_error(flight: DrawnFlight) -> Vector:
-    error: Vector = flight.trace["state"][:, ALTITUDE] - flight.trace["reference"][:, 0]
-    return error
-
-
-def _surface(index: int) -> _Panel:
-    def within_travel(flight: DrawnFlight) -> Vector:
-        given = flight.trace["surfaces"][:, index]
-        deflection: Vector = np.degrees(np.clip(given, COMMAND_LOW[index], COMMAND_HIGH[index]))
-        return deflection
-
-    def command_if_altered(flight: DrawnFlight) -> Vector | None:
-        unaltered = np.array_equal(flight.trace["surfaces"][:, index], flight.trace["command"][:, index])
-        return None if unaltered else _column("command", index)(flight)
-
-    return _Panel(f"{SURFACES[index].capitalize()}, deg", 1.0, within_travel, own_target=command_if_altered)
-
-
-def _effectiveness(index: int) -> _Panel:
-    title = f"{SURFACES[index].capitalize()} effectiveness, identified"
-    return _Panel(title, 1.0, _column("identified", index, 1.0), _column("effectiveness", index, 1.0))
-
-
-_pitch_reference = _column("reference", 3)
-_ALTITUDE = _Panel("Altitude, m", 10.0, _column("state", ALTITUDE, 1.0), _altitude_reference)
-_ALTITUDE_ERROR = _Panel("Altitude error, m", 1.0, _altitude_error)
-_ALPHA = _Panel("Angle of attack, deg", 1.0, _column("state", ALPHA))
-_AIRSPEED = _Panel("Airspeed, m/s", 4.0, _column("state", AIRSPEED, 1.0))
-_ANGLES = (
-    _Panel(
-        "Pitch, deg",
-        1.0,
-        _column("state", PITCH),
-        lambda flight: _pitch_reference(flight) if flight.tracks_pitch else None,
-        lambda flight: None if flight.tracks_pitch else _pitch_reference(flight),
-    ),
-    _Panel("Roll, deg", 1.0, _column("state", ROLL), _column("reference", 1)),
-    _Panel("Sideslip, deg", 0.5, _column("state", BETA), _column("reference", 2)),
-)
+_COMMANDED: dict[str, Any] = {"color": COLOURS[4], "linewidth": 0.8, "zorder": 2}
+_EVENT: dict[str, Any] = {"color": "#666666", "linewidth": 0.8, "linestyle": (0, (1, 1.5)), "zorder": 1}
+_LIMIT: dict[str, Any] = {"color": "#b00020", "linewidth": 0.8, "linestyle": "-.", "zorder": 1}
+_READING: dict[str, Any] = {"linewidth": 0.8, "alpha": 0.6, "zorder": 1.9}
+_BLAMED: dict[str, Any] = {"linewidth": 0, "alpha": 0.12, "zorder": 0.5}
 
 
 @styled()
 def draw_flights(flights: Sequence[DrawnFlight], title: str, compact: bool = False) -> Figure:
     """States against references, surfaces, identified against true effectiveness, and the faults' onsets.
 
-    The full figure has a column for each axis of the aircraft. The compact one has four panels, on the axis
-    of the first surface to fail.
+    A sensor that had a fault or was blamed has its reading drawn beside the truth. The compact figure has
+    four panels, on what fails.
     """
-    grid = _compact_grid(flights) if compact else _full_grid(flights)
-    alone = len(flights) == 1
+    panels, columns = (compact_panels(flights), 2) if compact else (all_panels(flights), 3)
+    rows = math.ceil(len(panels) / columns)
     onsets = sorted({onset for flight in flights for onset in flight.onsets()})
-    handles, labels = _legend(flights, onsets, own_targets=alone)
+    handles, labels = _legend(flights, panels, onsets)
     width = 7.6 if compact else 10.0
     per_line = _entries_per_line(labels, width)
     legend_height = 0.17 * math.ceil(len(labels) / per_line)
     top = 0.36 + legend_height + (0.28 if title else 0.0)
-    height = top + 1.6 * len(grid) + 0.1
+    height = top + 1.6 * rows + 0.1
     # Margins are set by hand, since matplotlib's layout engines would draw the whole figure twice.
     figure = Figure(figsize=(width, height))
     margins = {
@@ -141,18 +55,18 @@ def draw_flights(flights: Sequence[DrawnFlight], title: str, compact: bool = Fal
         "top": 1 - top / height,
         "bottom": 0.42 / height,
     }
-    axes = figure.subplots(len(grid), len(grid[0]), gridspec_kw={**margins, "hspace": 0.27, "wspace": 0.17})
+    grid = figure.add_gridspec(rows, columns, **margins, hspace=0.27, wspace=0.17)
     start, end = min(f.trace["time"][0] for f in flights), max(f.trace["time"][-1] for f in flights)
-    for (row, column), panel_axes in np.ndenumerate(axes):
-        _draw_panel(panel_axes, grid[row][column], flights, own_targets=alone)
-        for time in {time for time, _ in onsets}:
-            panel_axes.axvline(time, **_EVENT)
-        panel_axes.set_xlim(start, max(np.round(end, 1), end, start + 0.1))
-        panel_axes.xaxis.set_major_locator(MaxNLocator(6, steps=(1, 2, 3, 5, 10)))
-        if row == len(grid) - 1:
-            panel_axes.set_xlabel("Time, s")
+    for index, panel in enumerate(panels):
+        axes = figure.add_subplot(grid[index])
+        _draw_panel(axes, panel, flights)
+        _mark_events(axes, sorted({time for time, _ in onsets}))
+        axes.set_xlim(start, max(np.round(end, 1), end, start + 0.1))
+        axes.xaxis.set_major_locator(MaxNLocator(6, steps=(1, 2, 3, 5, 10)))
+        if index + columns >= len(panels):
+            axes.set_xlabel("Time, s")
         else:
-            panel_axes.tick_params(labelbottom=False)
+            axes.tick_params(labelbottom=False)
     if title:
         figure.suptitle(title, y=1 - 0.09 / height)
     anchor = (0.5, 1 - (0.27 if title else 0.0) / height)
@@ -162,46 +76,50 @@ def draw_flights(flights: Sequence[DrawnFlight], title: str, compact: bool = Fal
     return figure
 
 
-def _full_grid(flights: Sequence[DrawnFlight]) -> list[list[_Panel]]:
-    second = _ALPHA if any(flight.tracks_pitch for flight in flights) else _ALTITUDE_ERROR
-    grid = [[_ALTITUDE, second, _AIRSPEED], list(_ANGLES), [_surface(index) for index in range(3)]]
-    return [*grid, [_effectiveness(index) for index in range(3)]] if _any_identifies(flights) else grid
-
-
-def _compact_grid(flights: Sequence[DrawnFlight]) -> list[list[_Panel]]:
-    faults = [
-        fault for flight in flights if flight.scenario for fault in flight.scenario.faults if fault.surface
-    ]
-    axis = SURFACES.index(min(faults, key=lambda fault: fault.at_s).surface) if faults else 0
-    last = _effectiveness(axis) if _any_identifies(flights) else _ANGLES[0 if axis else 1]
-    return [[_ALTITUDE, _ANGLES[axis]], [_surface(axis), last]]
-
-
-def _any_identifies(flights: Sequence[DrawnFlight]) -> bool:
-    return any(np.isfinite(flight.trace["identified"]).any() for flight in flights)
-
-
-def _draw_panel(axes: Axes, panel: _Panel, flights: Sequence[DrawnFlight], own_targets: bool) -> None:
+def _draw_panel(axes: Axes, panel: Panel, flights: Sequence[DrawnFlight]) -> None:
     for index, flight in enumerate(flights):
         time, value, colour = flight.trace["time"], panel.value(flight), COLOURS[index % len(COLOURS)]
-        depth = 2.9 - index / len(flights) * 0.5
-        assert value is not None
-        axes.plot(time, value, color=colour, zorder=depth)
+        axes.plot(time, value, color=colour, zorder=2.9 - index / len(flights) * 0.5)
         if flight.lost:
             axes.plot(time[-1], value[-1], "x", color=colour, markersize=5, zorder=4, clip_on=False)
         if (target := panel.target(flight)) is not None:
             axes.plot(time, target, **_TARGET)
-        if own_targets and (target := panel.own_target(flight)) is not None:
-            axes.plot(time, target, color=COLOURS[4], linewidth=0.8, zorder=2)
+        if len(flights) == 1 and (commanded := panel.commanded(flight)) is not None:
+            axes.plot(time, commanded, **_COMMANDED)
+        if panel.sensor in flight.suspect_sensors():
+            _draw_sensor(axes, panel, flight, _sensor_colour(flights, colour))
     low, high = axes.get_ylim()
     margin = max(panel.least_span - (high - low), 0.0) / 2
     axes.set_ylim(low - margin, high + margin)
+    for limit in {limit for flight in flights for limit in panel.limits(flight.airframe)}:
+        if low - margin < limit < high + margin:
+            axes.axhline(limit, **_LIMIT)
+            place = axes.get_yaxis_transform()
+            axes.text(0.01, limit, "limit", color=_LIMIT["color"], va="top", size=7, transform=place)
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=(1, 2, 5, 10)))
     axes.set_title(panel.title, loc="left", y=1, pad=3, fontsize=8.5)
 
 
+def _draw_sensor(axes: Axes, panel: Panel, flight: DrawnFlight, colour: str) -> None:
+    """The reading, and a shade over the time in which the controller blamed it."""
+    time, index = flight.trace["time"], STATES.index(panel.sensor)
+    axes.plot(time, panel.scale * flight.trace["reading"][:, index], color=colour, **_READING)
+    if (blamed := flight.trace["blamed"][:, index]).any():
+        axes.fill_between(time, 0, 1, blamed, color=colour, transform=axes.get_xaxis_transform(), **_BLAMED)
+
+
+def _sensor_colour(flights: Sequence[DrawnFlight], shared_figure: str) -> str:
+    return COLOURS[1] if len(flights) == 1 else shared_figure
+
+
+def _mark_events(axes: Axes, times: Sequence[float]) -> None:
+    height = 1.0 if len(times) <= _MOST_RULED_EVENTS else _EVENT_TICK
+    lines = [((time, 0.0), (time, height)) for time in times]
+    axes.add_collection(LineCollection(lines, transform=axes.get_xaxis_transform(), **_EVENT), autolim=False)
+
+
 def _legend(
-    flights: Sequence[DrawnFlight], onsets: Sequence[tuple[float, str]], own_targets: bool
+    flights: Sequence[DrawnFlight], panels: Sequence[Panel], onsets: Sequence[tuple[float, str]]
 ) -> tuple[list[Artist], list[str]]:
     entries: list[tuple[Artist, str]] = []
     for index, flight in enumerate(flights):
@@ -213,11 +131,15 @@ def _legend(
         if flight.lost:
             label += f", lost at {flight.trace['time'][-1]:.0f} s"
         entries.append((Line2D([], [], color=COLOURS[index % len(COLOURS)], linewidth=1.6), label))
-    entries.append(
-        (Line2D([], [], **_TARGET), "reference or true value" if _any_identifies(flights) else "reference")
-    )
-    if own_targets:
-        entries.append((Line2D([], [], color=COLOURS[4]), "commanded"))
+    identifies = any_has(flights, "identified")
+    entries.append((Line2D([], [], **_TARGET), "reference or true value" if identifies else "reference"))
+    if len(flights) == 1:
+        entries.append((Line2D([], [], **_COMMANDED), "commanded"))
+    colour = _sensor_colour(flights, "gray")
+    if any(panel.sensor in flight.suspect_sensors() for flight in flights for panel in panels):
+        entries.append((Line2D([], [], color=colour, **_READING), "sensor reading"))
+    if blamed := sorted({sensor for flight in flights for sensor in flight.blamed_sensors()}):
+        entries.append((Patch(color=colour, **_BLAMED), f"blamed: {', '.join(blamed)}"))
     named = [f"{label} at {time:g} s" for time, label in onsets]
     for label in named if len(named) <= _MOST_NAMED_EVENTS else [f"{len(named)} faults and events"]:
         entries.append((Line2D([], [], **_EVENT), label))

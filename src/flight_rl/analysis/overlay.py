@@ -1,12 +1,12 @@
 """Recorded flights, read and named for one figure."""
 
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 
+from flight_rl.airframe import default_airframe
 from flight_rl.analysis.bag_reader import Bag
-from flight_rl.analysis.flight_figure import DrawnFlight
-from flight_rl.control.interface import ALTITUDE, DT, PITCH, ROLL, Vector
+from flight_rl.analysis.flight_panels import DrawnFlight
+from flight_rl.control.interface import ALTITUDE, DT, PITCH, ROLL
 from flight_rl.flight.simulator import LOST_PITCH, LOST_ROLL
 from flight_rl.flight.trace import Trace
 
@@ -20,27 +20,38 @@ def read_flights(bags: Sequence[Bag]) -> tuple[list[DrawnFlight], str]:
     facts = [
         [i.controller for i in infos],
         [i.scenario.name for i in infos],
+        [i.airframe.name for i in infos],
         [f"seed {i.seed}" for i in infos],
     ]
     differing = [fact for fact in facts if len(set(fact)) > 1] or facts[:1]
     labels = [", ".join(parts) for parts in zip(*differing, strict=True)]
     if len(set(labels)) == len(labels):
         flights = [replace(flight, label=label) for flight, label in zip(flights, labels, strict=True)]
-    return flights, ", ".join(fact[0] for fact in facts[:2] if fact not in differing)
+    shared = [fact[0] for fact in facts[:-1] if fact not in differing]
+    return flights, ", ".join(fact for fact in shared if fact != default_airframe().name)
+
+
+def with_interventions(flight: DrawnFlight, bag: Bag) -> DrawnFlight:
+    """The flight with what was done to it. Set-points are no events, since the references show them."""
+    marked = [each for each in bag.interventions if each.kind != "set_point"]
+    return replace(
+        flight,
+        events=[(each.tick * DT, each.label) for each in marked],
+        broken_sensors=list({sensor for each in marked if (sensor := each.arguments.get("sensor"))}),
+    )
 
 
 def _read(bag: Bag) -> DrawnFlight:
-    trace = Trace()
-    last_states: deque[Vector] = deque(maxlen=2)
-    for sample in bag.samples():
-        trace(sample)
-        last_states.append(sample.state)
-    events = [(intervention.tick * DT, intervention.label) for intervention in bag.interventions]
-    scenario = None if bag.info is None else bag.info.scenario
-    return DrawnFlight(str(bag.path), trace, scenario, _was_lost(last_states[0], last_states[-1]), events)
+    trace = bag.trace()
+    lost = bag.result["outcome"] == "lost_control" if bag.result else _looks_lost(trace)
+    flight = DrawnFlight(str(bag.path), trace, lost=lost)
+    if bag.info is not None:
+        flight = replace(flight, scenario=bag.info.scenario, airframe=bag.info.airframe)
+    return with_interventions(flight, bag)
 
 
-def _was_lost(before: Vector, last: Vector) -> bool:
-    """A bag ends one step before the state that ended the flight, so look a little more than a step ahead."""
+def _looks_lost(trace: Trace) -> bool:
+    """For a bag without a result. It ends before the state that ended the flight, so look a little ahead."""
+    before, last = trace["state"][-2:][[0, -1]]
     ahead = last + 1.5 * (last - before)
     return bool(abs(ahead[PITCH]) > LOST_PITCH or abs(ahead[ROLL]) > LOST_ROLL or ahead[ALTITUDE] < 0)

@@ -1,17 +1,30 @@
 """The look that all figures share."""
 
 import io
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import matplotlib
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.ticker import LogLocator, NullFormatter
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7F7F7F", "#000000")
+
+# For names in scripts that matplotlib's own font lacks.
+_FALLBACK_FONTS = (
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "WenQuanYi Zen Hei",
+    "Droid Sans Fallback",
+    "PingFang SC",
+    "Microsoft YaHei",
+)
 
 _STYLE: dict[Any, Any] = {
     "axes.formatter.useoffset": False,
@@ -39,8 +52,17 @@ _STYLE: dict[Any, Any] = {
 @contextmanager
 def styled() -> Iterator[None]:
     """Build figures in the shared style, without touching the caller's. Also a decorator: `@styled()`."""
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(_STYLE | {"font.family": _fonts()}), warnings.catch_warnings():
+        # A character that no installed font has is drawn as a box, with a warning for each.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield
+
+
+@cache
+def _fonts() -> list[str]:
+    """Only those that are installed, since matplotlib complains of any other at each text."""
+    installed = set(fontManager.get_font_names())
+    return ["DejaVu Sans", *[font for font in _FALLBACK_FONTS if font in installed][:1]]
 
 
 @styled()

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from flight_rl.cli.bag_options import BAG_HELP, Namespace, new_file, print_notes
+from flight_rl.cli.bag_options import BAG_HELP, Namespace, print_notes
 from flight_rl.errors import InputError
 
 MAX_BAGS = 24
@@ -39,16 +39,16 @@ def plot(
     from flight_rl.analysis.flight_figure import draw_flights
     from flight_rl.analysis.overlay import read_flights
     from flight_rl.analysis.style import render
-    from flight_rl.files import write_atomically
+    from flight_rl.files import new_file
 
     with ExitStack() as stack:
         opened = [stack.enter_context(Bag(path, namespace)) for path in bags]
-        path = new_file(out, "flight.png")
+        file = stack.enter_context(new_file(out, "flight.png"))
         flights, shared = read_flights(opened)
-    for bag in opened:
-        print_notes(bag)
-    if labels:
-        flights = [replace(flight, label=label) for flight, label in zip(flights, labels, strict=True)]
-    figure = draw_flights(flights, shared if title is None else title, compact)
-    write_atomically(path, render(figure, path.suffix[1:].lower(), dpi=200 if compact else 150))
-    print(path)
+        for bag in opened:
+            print_notes(bag)
+        if labels:
+            flights = [replace(flight, label=label) for flight, label in zip(flights, labels, strict=True)]
+        figure = draw_flights(flights, shared if title is None else title, compact)
+        file.partial.write_bytes(render(figure, file.path.suffix[1:].lower(), dpi=200 if compact else 150))
+    print(file.path)
