@@ -36,6 +36,7 @@ endforeach()
 
 file(GLOB launch_files CONFIGURE_DEPENDS "${repository}/launch/*.py")
 install(FILES ${launch_files} DESTINATION share/${PROJECT_NAME}/launch)
+install(FILES "${repository}/config/rqt_plugin.xml" DESTINATION share/${PROJECT_NAME})
 
 if(BUILD_TESTING)
   find_package(ament_cmake_pytest REQUIRED)

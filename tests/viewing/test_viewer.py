@@ -24,7 +24,8 @@ import flight_rl
 from flight_rl.files import CONFIG
 from flight_rl.recording.messages import ATTITUDE_REFERENCE, STATE, Topic
 from flight_rl.ros.nodes.base import message_class
-from flight_rl.ros.viewing.topics import TOPICS, plot_arguments
+from flight_rl.ros.viewer_topics import VIEWER_TOPICS
+from flight_rl.ros.viewing.geometry import sketch
 
 pytestmark = pytest.mark.ros
 
@@ -55,7 +56,7 @@ class Watcher:
         self.executor = SingleThreadedExecutor(context=context)
         self.executor.add_node(self.node)
         self.seen = defaultdict(list)
-        for topic in (Topic(*entry) for entry in TOPICS.items()):
+        for topic in (Topic(*entry) for entry in VIEWER_TOPICS.items()):
             self.node.create_subscription(message_class(topic), topic.name, self.seen[topic.name].append, 10)
 
     def until(self, condition):
@@ -79,7 +80,9 @@ class Watcher:
         return entries.get(f"flight_rl: {name}", DiagnosticStatus(level=DiagnosticStatus.STALE))
 
     def red(self):
-        return {marker.ns for marker in self.newest("markers").markers if marker.color.b == 0}
+        (marker,) = self.newest("markers").markers
+        names = [part.name for part in sketch() for _ in range(3 * len(part.triangles))]
+        return {name for name, colour in zip(names, marker.colors, strict=True) if colour.b == 0}
 
 
 @contextmanager
@@ -192,7 +195,7 @@ def test_the_reference_path_is_at_the_reference_altitude(recorded):
 
 
 def test_every_topic_of_the_viewer_is_in_the_bag(recorded):
-    assert set(TOPICS) <= set(recorded)
+    assert set(VIEWER_TOPICS) <= set(recorded)
 
 
 def test_every_topic_and_frame_in_the_rviz_configuration_exists(flown):
@@ -210,14 +213,9 @@ def test_every_topic_and_frame_in_the_rviz_configuration_exists(flown):
     }
 
 
-def test_every_field_for_rqt_plot_is_a_number_on_a_live_topic(flown):
-    for argument in plot_arguments(NAMESPACE):
-        topic, _, field = argument.rpartition("/")
-        assert (
-            message_class(Topic(topic, flown.published[topic])).get_fields_and_field_types()[field]
-            == "double"
-        )
-    assert plot_arguments("/")[1] == plot_arguments("")[1] == "/state/pitch"
+def test_the_paths_keep_up_with_the_aircraft_while_they_are_shown(recorded):
+    poses = [seconds(odometry) for odometry in recorded["odom"]][-6:-1]
+    assert set(poses) <= {seconds(path) for path in recorded["flown_path"]}
 
 
 def test_playback_shows_the_flight_and_its_faults_again(flown):
@@ -227,7 +225,10 @@ def test_playback_shows_the_flight_and_its_faults_again(flown):
 
 
 def test_faults_reversions_pauses_and_resets_show_as_they_happen(tmp_path):
-    with flying(tmp_path, CLIMBING_RIGHT_TURN, "--speed", "5") as (watcher, _):
+    with flying(tmp_path, CLIMBING_RIGHT_TURN, "--speed", "5", "--controller", "paper-hybrid") as (
+        watcher,
+        _,
+    ):
         watcher.until(lambda: watcher.health("faults").level == DiagnosticStatus.WARN and watcher.red())
         assert watcher.health("faults").message == "aileron effectiveness 0.8, altitude sensor bias 1 m"
         assert watcher.red() == {"left_aileron", "right_aileron"}

@@ -18,7 +18,7 @@ from flight_rl.recording.messages import Topic
 from flight_rl.ros.lockstep.inbox import Inbox
 from flight_rl.ros.nodes.base import FlightNode
 from flight_rl.ros.nodes.leader import RECORDER_LEAD
-from flight_rl.ros.viewing.topics import TOPICS as VIEWER_TOPICS
+from flight_rl.ros.viewer_topics import VIEWER_TOPICS
 
 _UNSTEPPED = (messages.HEARTBEAT, messages.SET_POINT, *(Topic(*entry) for entry in VIEWER_TOPICS.items()))
 _FLUSH_CHECK_S = 0.1

@@ -1,1 +1,1 @@
-"""A flight in ROS's standard terms, for rviz2, rqt and PlotJuggler."""
+"""Showing a flight: ROS's standard topics, the rqt plugin and the browser page."""

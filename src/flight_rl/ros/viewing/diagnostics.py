@@ -1,4 +1,4 @@
-"""The health of the loop, the aircraft and the learner, as entries for the diagnostics topic."""
+"""The health of the loop, the aircraft, the sensors and the learner, as entries for the diagnostics topic."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -28,12 +28,22 @@ def of_flight(status: Any) -> DiagnosticStatus:
 
 
 def of_faults(faults: Sequence[Fault]) -> DiagnosticStatus:
-    """A warning while any surface, sensor or part of the airframe has a fault."""
+    """A warning while any surface, engine, sensor or part of the airframe has a fault."""
     return _entry(
         "faults",
         DiagnosticStatus.WARN if faults else DiagnosticStatus.OK,
         ", ".join(fault.label for fault in faults) or "none",
         {fault.label: f"since {fault.at_s:g} s" for fault in faults},
+    )
+
+
+def of_sensors(blamed: Sequence[str]) -> DiagnosticStatus:
+    """A warning, with their names, while the controller distrusts any sensors."""
+    return _entry(
+        "sensors",
+        DiagnosticStatus.WARN if blamed else DiagnosticStatus.OK,
+        f"blamed: {', '.join(blamed)}" if blamed else "none blamed",
+        dict.fromkeys(blamed, "blamed"),
     )
 
 
@@ -55,7 +65,6 @@ def of_learner(learner: LearnerStatus) -> DiagnosticStatus:
 def _entry(name: str, level: bytes, message: str, values: Mapping[str, object]) -> DiagnosticStatus:
     return DiagnosticStatus(
         name=f"flight_rl: {name}",
-        hardware_id="citation",
         level=level,
         message=message,
         values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],

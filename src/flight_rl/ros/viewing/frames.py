@@ -12,6 +12,10 @@ from transforms3d.quaternions import qinverse, rotate_vector
 Triple = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
 
+MAP_FRAME = "map"
+ODOM_FRAME = "odom"
+BODY_FRAME = "base_link"
+
 
 def enu_from_ned(north: float, east: float, down: float) -> Triple:
     """A world vector or position in ENU."""

@@ -1,6 +1,6 @@
 """The aircraft's true motion as ROS's standard messages, by REP 103, 105 and 145.
 
-`state` and `reference` are AircraftState and Reference messages as `Codec.fields` gives them.
+`state` is an AircraftState message as `Codec.fields` gives it.
 """
 
 from collections import deque
@@ -13,9 +13,10 @@ from sensor_msgs.msg import Imu
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
+from flight_rl.control.interface import Reference
 from flight_rl.recording.cdr import stamp
 from flight_rl.ros.viewing import frames
-from flight_rl.ros.viewing.topics import BODY_FRAME, MAP_FRAME, ODOM_FRAME
+from flight_rl.ros.viewing.frames import BODY_FRAME, MAP_FRAME, ODOM_FRAME
 
 PATH_POINTS = 150
 PATH_SPACING_TICKS = 100
@@ -32,9 +33,9 @@ def flown_pose(state: Any) -> PoseStamped:
     return _pose(state, state.altitude, state.roll, state.pitch)
 
 
-def reference_pose(state: Any, reference: Any) -> PoseStamped:
+def reference_pose(state: Any, reference: Reference) -> PoseStamped:
     """Where it should be. A reference has no ground track, so that is the aircraft's own."""
-    if reference.has_pitch:
+    if reference.pitch is not None:
         return _pose(state, state.altitude, reference.roll, reference.pitch)
     return _pose(state, reference.altitude, reference.roll, state.pitch)
 

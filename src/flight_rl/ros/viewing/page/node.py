@@ -1,0 +1,108 @@
+"""The watch node: it serves the page, shows it what the flight publishes, and calls the services for it."""
+
+import subprocess
+import sys
+import time
+from typing import Any
+
+import numpy as np
+from flight_rl_msgs.msg import FlightStatus
+
+from flight_rl.control.interface import STATES, SURFACES
+from flight_rl.errors import InputError, require_extra
+from flight_rl.flight.score import Score
+from flight_rl.recording.messages import READING
+from flight_rl.ros.viewing.history import CHARTED_TOPICS, History
+from flight_rl.ros.viewing.page.remote import Remote
+from flight_rl.ros.viewing.sampler import SamplingNode, Snapshot, take
+
+DEFAULT_PORT = 8642
+_LAST_PORT = 64_535  # viser may try the thousand that follow
+_FRAME_PERIOD_S = 0.04
+_PANEL_PERIOD_S = 0.2
+_STEPS_PER_FRAME = 64  # at most, which is every step up to a speed of 16
+_LAST_STATUS_WAIT_S = 1.5
+_NO_COMMAND = np.zeros(len(SURFACES))  # The page shows no control activity.
+
+
+class WatchNode(SamplingNode):
+    """Runs in a process of its own, which no step waits for."""
+
+    def __init__(self, **options: Any) -> None:
+        require_extra("viser", "watch")
+        from flight_rl.ros.viewing.page.layout import Page
+
+        super().__init__("watch", (*CHARTED_TOPICS, READING), _STEPS_PER_FRAME, **options)
+        port = self.declare("port", DEFAULT_PORT, "Of the page. If it is taken, the next free one serves.")
+        if not 0 <= port <= _LAST_PORT:
+            raise InputError(f"the parameter port must be from 0 to {_LAST_PORT}, not {port}")
+        self._resumes = self.declare("resume_on_visit", False, "Resume the flight for the first visitor.")
+        opens = self.declare("open_browser", True, "Open the page in the default browser.")
+        self._status = FlightStatus(phase=FlightStatus.WAITING)
+        self._history = History()
+        self._score: Score | None = None
+        self._previous: Snapshot | None = None
+        self._remote = Remote(self)
+        self._page = Page(port, self._remote)
+        self.every(_FRAME_PERIOD_S, self._show_frame)
+        self.every(_PANEL_PERIOD_S, self._show_panels)
+        invitation = "The flight waits for you at" if self._resumes else "Watch the flight at"
+        print(invitation, self._page.server.address, file=sys.stderr, flush=True)
+        if opens:
+            _open_in_browser(self._page.server.address)
+
+    def on_status(self, status: FlightStatus) -> None:
+        self._status = status
+        self._remote.on_status(status)
+        super().on_status(status)
+
+    def leave(self, error: Exception | None) -> None:
+        """Leave the page with the result. Ctrl-C reaches this node before the result is there."""
+        super().leave(error)
+        deadline = time.monotonic() + _LAST_STATUS_WAIT_S
+        (statuses,) = (each for each in self.subscriptions if each.msg_type is FlightStatus)
+        while not self.done and time.monotonic() < deadline:
+            time.sleep(_FRAME_PERIOD_S)
+            for status in take(statuses, raw=False):
+                self.on_status(status)
+        if self._status.phase not in (FlightStatus.ENDED, FlightStatus.FAILED):
+            self._status = FlightStatus(phase=FlightStatus.FAILED, message=str(error or "interrupted"))
+        self._show_frame()
+        self._show_panels()
+        self._page.close(self._status)
+
+    def _show_frame(self) -> None:
+        awaited = self._resumes and self._page.server.visited and self._status.phase == FlightStatus.PAUSED
+        if awaited and self._remote.offers("resume"):
+            self._resumes = False
+            self._remote.call("resume")
+        self._remote.serve()
+        snapshots = self.sampler.poll()
+        for snapshot in snapshots:
+            self._history.add(snapshot)
+            self._add_to_score(snapshot)
+        if snapshots:
+            self._page.show_motion(snapshots[-1], self._history)
+
+    def _show_panels(self) -> None:
+        errors = self._score.channel_nmae_percent() if self._score else {}
+        self._page.show_flight(self.sampler.info, self._status, errors)
+        if self.sampler.latest:
+            self._page.show_signals(self.sampler.latest, self._history)
+
+    def _add_to_score(self, snapshot: Snapshot) -> None:
+        """As the simulator does, score each state against the reference of the step before."""
+        previous, self._previous = self._previous, snapshot
+        if snapshot.restarted:
+            self._score = None
+        elif previous and previous.state.tick < snapshot.state.tick:
+            self._score = self._score or Score(previous.reference.pitch is not None)
+            state = np.array([getattr(snapshot.state, name) for name in STATES])
+            self._score.add(previous.reference, _NO_COMMAND, state)
+
+
+def _open_in_browser(address: str) -> None:
+    """In a session of its own: the browser outlives Ctrl-C, and holds neither our terminal nor our pipes."""
+    nowhere = subprocess.DEVNULL
+    command = [sys.executable, "-I", "-m", "webbrowser", "-t", address]
+    subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)

@@ -1,0 +1,98 @@
+"""The aircraft in 3D. It stays at the origin, nose along x, and the world moves, so every camera follows."""
+
+import math
+
+import numpy as np
+import viser
+from matplotlib.colors import to_rgb
+
+from flight_rl.control.interface import Vector
+from flight_rl.ros.viewing import frames
+from flight_rl.ros.viewing.geometry import sketch
+from flight_rl.ros.viewing.history import ALTITUDE
+from flight_rl.ros.viewing.sampler import Snapshot
+
+_CAMERA_M = (-21.0, 8.0, 5.5)  # forward, left and up from the aircraft
+_CAMERA_FIELD_DEG = 55.0
+_SKY_COLOUR = (188, 214, 238)
+_HAZE_M = (500.0, 24_000.0)  # where it begins, and where it hides the ground
+_FIELD_COLOURS = ((104, 143, 82), (131, 160, 92), (84, 122, 76), (186, 178, 118), (150, 132, 96))
+_FIELD_M = 250.0
+_FIELD_PIXELS = 6
+_FIELDS_PER_TILE = 32
+_TILES = 7  # along each side of the ground; less one, they reach past the haze
+_TILE_M = _FIELD_M * _FIELDS_PER_TILE
+_PATH_STRIDE = 10  # rows of the history
+_PATH_PIXELS = (2.5, 4.0)  # flown and wanted, so that each shows where they coincide
+
+
+class Scene:
+    """The aircraft, its flown and wanted paths, and the ground."""
+
+    def __init__(self, server: viser.ViserServer) -> None:
+        camera, scene = server.initial_camera, server.scene
+        camera.position, camera.look_at = _CAMERA_M, (0.0, 0.0, 0.0)
+        camera.fov, camera.near, camera.far = math.radians(_CAMERA_FIELD_DEG), 1.0, _TILES * _TILE_M
+        scene.set_background_image(np.full((1, 1, 3), _SKY_COLOUR, np.uint8), "png")
+        scene.configure_fog(*_HAZE_M, color=_SKY_COLOUR)
+        scene.configure_default_lights(cast_shadow=False)
+        self._world = scene.add_frame("/world", show_axes=False)
+        side = _TILES * _TILE_M
+        self._ground = scene.add_image(
+            "/world/ground", _fields(), side, side, format="png", receive_shadow=False, visible=False
+        )
+        self._paths = {
+            curve.column: scene.add_line_segments(
+                f"/world/{curve.label}",
+                np.zeros((1, 2, 3)),
+                to_rgb(curve.colour),
+                thickness=pixels,
+                thickness_units="screen",
+            )
+            for curve, pixels in zip(ALTITUDE.curves, _PATH_PIXELS, strict=True)
+        }
+        self._aircraft = scene.add_frame("/aircraft", show_axes=False)
+        self._parts = [
+            (
+                part,
+                scene.add_mesh_simple(
+                    f"/aircraft/{part.name}",
+                    part.triangles.reshape(-1, 3),
+                    np.arange(3 * len(part.triangles)).reshape(-1, 3),
+                    color=part.colour(()),
+                    position=part.origin,
+                    flat_shading=True,
+                    side="double",
+                ),
+            )
+            for part in sketch()
+        ]
+
+    def show(self, snapshot: Snapshot, columns: dict[str, Vector]) -> None:
+        """Move everything to a snapshot. `columns` are those of the history."""
+        state = snapshot.state
+        self._aircraft.wxyz = _wxyz(frames.orientation(state.roll, state.pitch, math.pi / 2))
+        self._world.wxyz = _wxyz(frames.quaternion_from_euler(0.0, 0.0, state.heading - math.pi / 2))
+        east, north = (math.remainder(distance, _TILE_M) for distance in (state.east, state.north))
+        self._ground.position, self._ground.visible = (-east, -north, -state.altitude), True
+        for part, mesh in self._parts:
+            mesh.wxyz = _wxyz(frames.quaternion_from_euler(*part.rotation(snapshot.deflections)))
+            red, green, blue = (round(255 * value) for value in part.colour(snapshot.failed))
+            mesh.color = red, green, blue
+        here = np.array([state.east, state.north, state.altitude])
+        for column, path in self._paths.items():
+            past = np.column_stack((columns["east"], columns["north"], columns[column]))
+            points = np.vstack((past[::_PATH_STRIDE], (state.east, state.north, past[-1, 2]))) - here
+            path.visible = bool(np.isfinite(points).all())
+            path.points = np.nan_to_num(np.stack((points[:-1], points[1:]), axis=1))
+
+
+def _wxyz(quaternion: frames.Quaternion) -> frames.Quaternion:
+    x, y, z, w = quaternion
+    return w, x, y, z
+
+
+def _fields() -> Vector:
+    """A picture of farmland that repeats every _TILE_M, so that moving it back by a tile does not show."""
+    tile = np.random.default_rng(0).choice(np.array(_FIELD_COLOURS, np.uint8), (_FIELDS_PER_TILE,) * 2)
+    return np.tile(tile.repeat(_FIELD_PIXELS, axis=0).repeat(_FIELD_PIXELS, axis=1), (_TILES, _TILES, 1))
