@@ -61,6 +61,8 @@ def test_a_folder_serves_one_run_at_a_time_and_one_set_of_settings(tmp_path):
         JobRunner(tmp_path, {"seeds": (1, 2), "size": 3})
     with pytest.raises(InputError, match="differs in: size;"):
         JobRunner(tmp_path, {"seeds": (1, 2), "size": 4})
+    with JobRunner(tmp_path, {"seeds": (1, 2), "size": 4}, upgrade=lambda stored: stored | {"size": 4}):
+        pass
 
 
 def test_a_damaged_or_newer_journal_is_refused(tmp_path):
@@ -72,3 +74,9 @@ def test_a_damaged_or_newer_journal_is_refused(tmp_path):
     (tmp_path / JOURNAL).write_bytes(b"not a database" * 100)
     with pytest.raises(InputError, match=JOURNAL):
         JobRunner(tmp_path, {})
+
+
+def test_a_stopped_worker_is_woken(tmp_path, monkeypatch):
+    monkeypatch.setattr("flight_rl.jobs.workers._WAKE_SECONDS", 0.1)
+    with JobRunner(tmp_path, {}, workers=1) as runner:
+        assert runner.map("stage", signal.raise_signal, [signal.SIGSTOP]) == [None]

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +11,8 @@ from typing import Any
 from flight_rl.errors import FlightRlError, InputError
 
 FORMAT_VERSION = 1
+
+Upgrade = Callable[[dict[str, Any]], dict[str, Any]]
 
 # A write-ahead log commits without waiting for the disk, and needs no shared memory under an exclusive lock.
 _OPEN = """
@@ -47,15 +49,16 @@ class Journal:
         path: The file, created if absent.
         settings: Whatever decides the results, as JSON data. A journal that was begun with other settings
             is refused, since its rows would be mixed with rows that mean something else.
+        upgrade: Takes the stored settings, which an earlier release may have written, to today's form.
     """
 
-    def __init__(self, path: Path, settings: Mapping[str, Any]) -> None:
+    def __init__(self, path: Path, settings: Mapping[str, Any], upgrade: Upgrade = dict) -> None:
         self._path = path
         with self._explained():
             self._database = sqlite3.connect(path, timeout=0)
         try:
             with self._explained():
-                self._begin_or_resume(json.loads(json.dumps(settings)))
+                self._begin_or_resume(json.loads(json.dumps(settings)), upgrade)
         except FlightRlError:
             self.close()
             raise
@@ -85,7 +88,7 @@ class Journal:
             for position, value, error in self._database.execute(query, (stage,)):
                 yield JobResult(position, json.loads(value), error)
 
-    def _begin_or_resume(self, settings: dict[str, Any]) -> None:
+    def _begin_or_resume(self, settings: dict[str, Any], upgrade: Upgrade) -> None:
         self._database.executescript(_OPEN)
         (version,) = self._database.execute("PRAGMA user_version").fetchone()
         if version == 0:
@@ -97,6 +100,8 @@ class Journal:
                 f"{self._path}: format version {version} is newer than {FORMAT_VERSION}; upgrade flight_rl"
             )
         earlier = json.loads(self._database.execute("SELECT settings FROM settings").fetchone()[0])
+        if earlier != settings:
+            earlier = upgrade(earlier)
         changed = sorted(key for key in {*earlier, *settings} if earlier.get(key) != settings.get(key))
         if changed:
             raise InputError(

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from flight_rl.errors import FlightRlError, InputError
 from flight_rl.files import new_folder
 from flight_rl.jobs.cluster import ClusterWorkers
-from flight_rl.jobs.journal import JobResult, Journal
+from flight_rl.jobs.journal import JobResult, Journal, Upgrade
 from flight_rl.jobs.progress import progress_bar
 from flight_rl.jobs.workers import LocalWorkers, Pending, Workers, available_cores
 
@@ -27,6 +27,7 @@ class JobRunner:
         settings: Whatever decides the list of jobs and their results, as JSON data.
         workers: How many local processes; one a core by default. They serve all stages.
         scheduler: The address of a Dask scheduler whose workers are used instead.
+        upgrade: Takes the settings that an earlier release stored to their present form.
     """
 
     def __init__(
@@ -36,6 +37,7 @@ class JobRunner:
         *,
         workers: int | None = None,
         scheduler: str | None = None,
+        upgrade: Upgrade = dict,
     ) -> None:
         if workers is not None and scheduler is not None:
             raise InputError("--workers counts local processes; give it or --scheduler, not both")
@@ -47,7 +49,7 @@ class JobRunner:
             LocalWorkers(workers or available_cores()) if scheduler is None else ClusterWorkers(scheduler)
         )
         try:
-            self._journal = Journal(folder / JOURNAL, settings)
+            self._journal = Journal(folder / JOURNAL, settings, upgrade)
         except BaseException:
             self._workers.close()
             raise

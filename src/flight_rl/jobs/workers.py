@@ -16,6 +16,7 @@ Work = Callable[[Any], Any]
 Pending = Iterator[tuple[int, Any]]
 
 ATTEMPTS = 2
+_WAKE_SECONDS = 5.0
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
@@ -83,7 +84,9 @@ class LocalWorkers:
 
     def _collect(self) -> JobResult:
         while True:
-            ready = wait(list(self._busy))
+            while not (ready := wait(list(self._busy), timeout=_WAKE_SECONDS)):
+                for worker in self._busy.values():
+                    worker.wake()
             worker = self._busy.pop(next(connection for connection in self._busy if connection in ready))
             try:
                 result: JobResult = worker.connection.recv()
@@ -109,6 +112,12 @@ class _Worker:
         with _single_threaded_children():
             self._process.start()
         far_end.close()
+
+    def wake(self) -> None:
+        """Continue the process, should something have stopped it."""
+        assert self._process.pid is not None
+        with suppress(ProcessLookupError):
+            os.kill(self._process.pid, signal.SIGCONT)
 
     def stop(self) -> int | None:
         self._process.kill()
