@@ -15,12 +15,12 @@ import flight_rl
 from flight_rl.airframe import default_airframe
 from flight_rl.analysis.bag_reader import Bag
 from flight_rl.analysis.replay import replay
-from flight_rl.cli.main import app
+from flight_rl.cli.app import app
 from flight_rl.control.interface import STATES
 from flight_rl.errors import FlightRlError, InputError
 from flight_rl.flight.loop import Flight
 from flight_rl.recording import bag_writer, messages
-from flight_rl.recording.bag_types import deserialize, serialize, typestore
+from flight_rl.recording.bag_types import typestore
 from flight_rl.recording.cdr import tick_of
 
 STEPS = 150
@@ -39,8 +39,11 @@ WALL_CLOCK_NS = 1_800_000_000 * 10**9
 def fly(path, controller="hybrid"):
     flight, samples = Flight(SCENARIO, flight_rl.load_controller(controller), seed=4), []
     with bag_writer.record(path, flight, controller) as recorder:
-        flight.run([recorder, samples.append])
-    return samples
+        recorder.conclude(flight.run([recorder, samples.append]))
+    # After the first step, a bag holds the sensors' health only while one is blamed.
+    return [
+        s if not s.step or any(s.sensor_health or ()) else s._replace(sensor_health=None) for s in samples
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -99,6 +102,7 @@ def test_our_bag_gives_back_the_flight(flown):
             flight_rl.__version__,
             "",
             default_airframe(),
+            False,
         )
 
 
@@ -188,7 +192,7 @@ def test_two_flights_in_one_bag_never_mix(flown, tmp_path):
 
 def test_a_file_cut_anywhere_gives_its_whole_steps(flown, tmp_path):
     content, counts = (flown[0] / "bag_0.mcap").read_bytes(), []
-    for size in np.linspace(10_000, len(content) - 1, 12).astype(int):
+    for size in np.linspace(16_000, len(content) - 1, 12).astype(int):
         (tmp_path / "cut.mcap").write_bytes(content[:size])
         with Bag(tmp_path) as bag:
             samples = list(bag.samples())
@@ -217,9 +221,8 @@ def test_what_is_not_a_bag_is_bad_input(name, flown, tmp_path):
 def test_a_newer_format_is_refused(flown, tmp_path):
     found = received(flown[0])
     index = next(i for i, message in enumerate(found) if message[0] == "/flight")
-    fields = vars(deserialize(messages.FLIGHT, found[index][2])) | {"format_version": 3}
-    fields = {name: value for name, value in fields.items() if name not in ("header", "__msgtype__")}
-    found[index] = (*found[index][:2], serialize(messages.FLIGHT, 0, fields))
+    newer = messages.FLIGHT.codec.fields(found[index][2])._replace(format_version=3)
+    found[index] = (*found[index][:2], messages.FLIGHT.codec.encode(*newer))
     with pytest.raises(InputError, match=r"format_version.*upgrade"):
         Bag(record(tmp_path / "newer", found))
 

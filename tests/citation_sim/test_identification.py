@@ -8,7 +8,7 @@ from citation_sim import Citation, Coefficients, Damage, InputError
 from citation_sim.identification import fit
 from citation_sim.identification.records import Record, load_records
 from citation_sim.identification.scoring import score, theil
-from flight_rl.cli.main import app
+from flight_rl.cli.app import app
 
 ROOT = Path(__file__).parents[2]
 REFERENCE_RECORDS = ROOT.parent / "shared" / "records"

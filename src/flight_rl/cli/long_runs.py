@@ -1,7 +1,6 @@
 """What `campaign` and `reproduce` share."""
 
 import shlex
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -28,14 +27,12 @@ def resumable_folder(chosen: Path | None, label: str) -> Iterator[Path]:
 
     folder = new_folder(None, label) if chosen is None else chosen.expanduser()
     print(f"Writing to {folder}", file=sys.stderr, flush=True)
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield folder
     except KeyboardInterrupt:
         option = f"--out {shlex.quote(str(folder))}"
         raise FlightRlError(f"interrupted; to resume, repeat the command with {option}") from None
     finally:
-        signal.signal(signal.SIGTERM, previous)
         if chosen is None:
             with suppress(OSError):
                 folder.rmdir()  # which only goes if the run never began

@@ -94,7 +94,9 @@ def encode_samples(samples: Sequence[Sample], references: Sequence[Reference]) -
         actuation = sample.actuation
         if (
             sample.step
-            and reference.airspeed is reference.heading is sample.auxiliary is actuation.throttle is None
+            and reference.airspeed is reference.heading is None
+            and sample.auxiliary is None
+            and actuation.throttle is None
             and not actuation.engine_health
             and not (sample.sensor_health and any(sample.sensor_health))
         ):
