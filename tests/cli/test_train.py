@@ -1,4 +1,6 @@
 import json
+import shlex
+import shutil
 import signal
 from pathlib import Path
 
@@ -6,8 +8,10 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from flight_rl import fly, load_controller
+from flight_rl.control.registry import SHIPPED
 from flight_rl.control.weights import load_weights
 from flight_rl.errors import InputError
+from flight_rl.files import locked
 from flight_rl.learning import pipeline
 from flight_rl.learning.presets import load_preset
 from flight_rl.learning.run_folder import read_record
@@ -142,3 +146,95 @@ def test_a_training_that_cannot_succeed_says_why_and_leaves_no_weights(cli, text
     assert failed.status == status
     assert message in failed.err
     assert not Path("run/controller.safetensors").exists()
+
+
+TOKEN = """
+attitude: &token {candidates: 1, shortlist: 1, updates: 4, environments: 4, batch_size: 8}
+altitude: *token
+online_phase: {candidates: 1, scenario: {duration_s: 0.2, reference: {pitch: [{at_s: 0, to_deg: 3}]}}}
+validation: []
+"""
+
+
+def fly_as_told(cli, done):
+    """Run the command that a training printed, on a short flight."""
+    Path("short.yaml").write_text("duration_s: 0.2")
+    command = shlex.split(done.err.partition("Fly it with: flight-rl")[2])
+    flown = cli(*command, "short.yaml", "--graph", "none", "--json")
+    assert flown.status == 0, flown.err
+    return json.loads(flown.out)
+
+
+def test_a_folder_with_a_built_in_name_is_printed_as_a_folder(cli, trained):
+    shutil.copytree(trained, "sac")
+    done = cli("train", "--resume", "sac")
+    assert done.out == "./sac\n"
+    assert fly_as_told(cli, done)["trajectory_sha256"] == fly("short.yaml", trained).trajectory_sha256
+
+
+def test_a_folder_in_use_is_not_resumed(cli, trained):
+    with locked(trained):
+        refused = cli("train", "--resume", trained)
+    assert (refused.status, "in use by another run" in refused.err) == (2, True)
+
+
+def test_an_early_ctrl_c_offers_no_folder_that_cannot_be_resumed(cli, tiny, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(pipeline, "load_setup", interrupt)
+    stopped = cli("train", tiny)
+    assert (stopped.status, "--resume" in stopped.err, list(Path("runs").iterdir())) == (130, False, [])
+
+
+@pytest.fixture
+def own(cli):
+    folder = Path("my code")
+    folder.mkdir()
+    for suffix in ("py", "yaml"):
+        shutil.copy(Path(__file__).parents[2] / "examples" / f"own_wiring.{suffix}", folder)
+    (folder / "token.yaml").write_text(f"extends: own_wiring.yaml{TOKEN}")
+    return folder
+
+
+def test_a_users_wiring_trains_adapts_and_flies_but_runs_only_where_it_is_named(cli, own):
+    done = cli("train", own / "token.yaml", "--out", "run")
+    assert done.status == 0, done.err
+    weights = load_weights(Path("run"))
+    assert (weights.group("attitude")["w1"].shape[1], "critic" in weights.group("idhp")) == (9, True)
+    assert fly_as_told(cli, done)["steps"] == 20
+    assert cli("train", own / "token.yaml", "--resume", "run").status == 0
+
+    with (own / "own_wiring.py").open("a") as file:
+        file.write("\nopen('ran', 'w').close()\n")
+    for command in (("fly", "--controller", "run", "--graph", "none"), ("train", "--resume", "run")):
+        refused = cli(*command)
+        assert (refused.status, "only where you name it" in refused.err) == (2, True)
+    assert not Path("ran").exists()
+    assert "has been edited" in cli("train", own / "token.yaml", "--resume", "run").err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("observation_size = 9", "observation_size = 8", "Smooth.observe gives the shape (2, 9)"),
+        ("np.zeros((3, 7))", "np.zeros((2, 7))", "Smooth.objective gives the shapes"),
+        ("class Smooth(", "Smooth = 3\nclass Other(", "a wiring is a subclass"),
+        (".square().mean()", "", "a loss must return one number"),
+    ],
+)
+def test_a_mistake_in_a_users_wiring_or_loss_is_named(cli, own, old, new, message):
+    (own / "own_wiring.py").write_text((own / "own_wiring.py").read_text().replace(old, new))
+    refused = cli("train", own / "token.yaml")
+    assert (refused.status, message in refused.err) == (2, True), refused.err
+
+
+def test_tuning_starts_from_the_shipped_actors_on_that_aircraft(cli):
+    pytest.importorskip("jsbsim")
+    Path("token.yaml").write_text(f"extends: tune\ncontroller: {{adaptation: null}}{TOKEN}")
+    done = cli("train", "token.yaml", "--aircraft", "c172p", "--out", "run")
+    assert done.status == 0, done.err
+    tuned, shipped = load_weights(Path("run")), load_weights(SHIPPED / "hybrid")
+    for name, array in tuned.arrays.items():  # which the critics' warm-up leaves as they are
+        assert array == pytest.approx(shipped.arrays[name])
+    assert fly_as_told(cli, done)["aircraft"] == "c172p"

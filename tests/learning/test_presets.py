@@ -29,6 +29,14 @@ def test_shipped_idhp_flies_under_the_shipped_altitude_loop():
     )
 
 
+def test_on_another_aircraft_the_citations_flights_give_way_but_the_users_stay(tmp_path):
+    assert load_preset("hybrid", "c172p").validation == load_preset("tune").validation
+    (tmp_path / "mine.yaml").write_text(
+        "extends: tune\nAircraft: c172p\nvalidation: [{airspeed_mps: 55}]\nattitude: {shortlist: 1}"
+    )
+    assert [flight.airspeed_mps for flight in load_preset(tmp_path / "mine.yaml").validation] == [55]
+
+
 def test_the_literal_preset_is_the_papers_recipe():
     preset = load_preset("paper-literal")
     for loop, units, rate in ((preset.attitude, 64, 4.4e-4), (preset.altitude, 32, 3e-4)):
@@ -69,6 +77,8 @@ def test_extends_merges_mappings_and_finds_files_beside_the_preset(tmp_path):
         ("altitude: {action_repeat: 7}", "altitude: action_repeat must divide"),
         ("altitude: {updates: 10000000}", "raise evaluation_interval"),
         ("attitude: {candidates: 2}", "nothing chooses among its 2 actors"),
+        ("controller: {wiring: papre}", "controller.wiring: .*did you mean 'paper'"),
+        ("extends: tune\nsac_from: hybrid", "excludes start_from"),
         ("validation: [{duration_s: null}]", "give each a duration_s"),
         ("online_phase: {scenario: {duration_s: 5}}", "needs a pitch reference"),
     ],

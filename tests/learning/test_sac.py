@@ -6,7 +6,7 @@ from torch.distributions import Normal
 
 from flight_rl.learning.networks import Mlp
 from flight_rl.learning.replay_buffer import Batch, ReplayBuffer, mirror_signs
-from flight_rl.learning.sac import Sac
+from flight_rl.learning.sac import Differentiable, Sac
 from flight_rl.learning.sac_settings import SacSettings
 
 SETTINGS = SacSettings(
@@ -112,3 +112,29 @@ def test_mirroring_reflects_half_a_batch_and_keeps_its_rewards():
     signs = mirror_signs(torch.tensor([1.0, -1.0]), torch.tensor([-1.0]))
     batch = buffer.sample(2, torch.Generator(), signs)
     assert torch.cat(batch, 1).tolist() == [[2, -2, -2, 2, 3, -3, 1], [2, 2, 2, 2, 3, 3, 1]]
+
+
+@pytest.mark.parametrize(
+    ("keyword", "trained", "fixed"),
+    [("actor_loss", "policy", "critics"), ("critic_loss", "critics", "policy")],
+)
+def test_a_further_loss_adds_its_gradient_to_its_own_networks_alone(keyword, trained, fixed):
+    def loss(networks, batch):
+        return networks.values(batch.observation, networks.action(batch.observation)).square().mean()
+
+    generator = torch.Generator().manual_seed(0)
+    batch = Batch(*(torch.randn(16, width, generator=generator).double() for width in (4, 2, 1, 4, 1)))
+    plain, further = (
+        Sac(4, 2, SETTINGS, torch.Generator().manual_seed(1), torch.float64, **losses)
+        for losses in ({}, {keyword: loss})
+    )
+    for agent in (plain, further):
+        agent.compute_gradients(batch, torch.zeros(32, 2).double(), torch.zeros(16, 4).double())
+    networks = getattr(plain, trained)
+    added = getattr(further, trained).gradients - networks.gradients
+    direction, values = torch.randn(len(added), generator=generator).double(), []
+    for step in (1e-6, -2e-6):
+        networks.values.add_(direction, alpha=step)
+        values.append(loss(Differentiable(plain.actor, plain.critics.members), batch).item())
+    assert (added @ direction).item() == pytest.approx((values[0] - values[1]) / 2e-6, rel=1e-4)
+    assert torch.equal(getattr(further, fixed).gradients, getattr(plain, fixed).gradients)

@@ -1,10 +1,12 @@
+import multiprocessing
+
 import gymnasium
 import numpy as np
 import pytest
 import torch
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
-from flight_rl.errors import InputError
+from flight_rl.errors import FlightRlError, InputError
 from flight_rl.learning.checkpoints import load_checkpoint, section
 from flight_rl.learning.networks import Architecture, Networks
 from flight_rl.learning.sac_settings import SacSettings
@@ -46,17 +48,23 @@ def same_curves(first, second):
     )
 
 
-@pytest.mark.parametrize("mirror", [False, True])
-def test_it_learns_the_known_optimal_policy(mirror):
+@pytest.mark.parametrize("changes", [{}, {"mirror": True, "overlap": True}])
+def test_it_learns_the_known_optimal_policy(changes):
     environment = sliders()
     environment.observation_mirror, environment.action_mirror = np.array([-1.0, 1.0]), np.array([-1.0])
-    settings = SMALL.model_copy(update={"updates": 500, "batch_size": 64, "mirror": mirror})
+    settings = SMALL.model_copy(update={"updates": 500, "batch_size": 64, **changes})
     arrays = train_sac(environment, settings, 0)[-1].actor
     actor = Networks([Architecture((2, 16, 16, 1), 1e-12)]).members[0]
     for name, parameter in actor.parameters.items():
         parameter.copy_(torch.from_numpy(arrays[name]))
     actions = actor(torch.tensor([[-0.5, 0.0], [0.0, 0.0], [0.5, 0.0]])).tanh()
     assert actions.flatten().tolist() == pytest.approx([0.5, 0.0, -0.5], abs=0.15)
+
+
+def test_an_exception_in_an_overlapped_environment_is_reported_and_leaves_no_process():
+    with pytest.raises(FlightRlError, match="TypeError"):
+        train_sac(sliders(reward_scale=None), SMALL.model_copy(update={"overlap": True}), 0)
+    assert not multiprocessing.active_children()
 
 
 def test_one_seed_gives_the_same_weights_twice_and_another_does_not():
@@ -66,9 +74,9 @@ def test_one_seed_gives_the_same_weights_twice_and_another_does_not():
     assert not same_curves(first, train_sac(sliders(), SMALL, 4))
 
 
-@pytest.mark.parametrize("buffer_size", [30, 1000])
-def test_a_resumed_run_equals_an_uninterrupted_one(tmp_path, buffer_size):
-    settings = SMALL.model_copy(update={"buffer_size": buffer_size})
+@pytest.mark.parametrize("changes", [{"buffer_size": 30}, {"buffer_size": 1000}, {"overlap": True}])
+def test_a_resumed_run_equals_an_uninterrupted_one(tmp_path, changes):
+    settings = SMALL.model_copy(update=changes)
     options = {"checkpoint": tmp_path / "checkpoint", "checkpoint_seconds": 0}
 
     def interrupt(point):

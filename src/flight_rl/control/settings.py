@@ -59,6 +59,6 @@ class ControllerSettings(Settings):
 
     @model_validator(mode="after")
     def _fault_tolerance_is_wired(self) -> "ControllerSettings":
-        if self.adaptation and self.adaptation.fault_tolerant and self.wiring != "tuned":
+        if self.adaptation and self.adaptation.fault_tolerant and self.wiring == "paper":
             raise ValueError("adaptation.fault_tolerant needs `wiring: tuned`; set that, or remove the key")
         return self

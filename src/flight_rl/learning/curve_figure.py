@@ -16,8 +16,11 @@ def curve_figure(record: TrainingRecord) -> Figure:
             axes.plot(curve.updates, curve.returns, marker=".", label=f"candidate {candidate}")
         choice = record.choices[stage]
         chosen = curves[choice.candidate]
-        chosen_return = chosen.returns[chosen.updates.index(choice.updates or 0)]
-        axes.plot(choice.updates or 0, chosen_return, "ko", fillstyle="none", markersize=8, label="chosen")
+        if choice.updates:
+            chosen_return = chosen.returns[chosen.updates.index(choice.updates)]
+            axes.plot(choice.updates, chosen_return, "ko", fillstyle="none", markersize=8, label="chosen")
+        else:
+            axes.axvline(0, color="black", label="chosen: the actor it started from")
         axes.set(title=f"{stage.capitalize()} loop", xlabel="Updates", ylabel="Evaluation return")
         axes.legend(loc="lower right")
     return figure

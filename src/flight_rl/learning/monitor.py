@@ -4,22 +4,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import Progress, TextColumn
 from torch.utils.tensorboard import SummaryWriter
 
+from flight_rl.jobs.progress import progress_bar
 from flight_rl.learning.trainer import CurvePoint
-
-
-@contextmanager
-def progress_bar(title: str, total: int, shown: bool) -> Iterator[Callable[[int, str], None]]:
-    """Yields a function of the work done so far and a note. Off a terminal, only the end is printed."""
-    columns = (TextColumn("{task.description:<24}"), *Progress.get_default_columns()[1:])
-    with Progress(
-        *columns, TextColumn("{task.fields[note]}"), console=Console(stderr=True), disable=not shown
-    ) as bar:
-        task = bar.add_task(title, total=total, note="")
-        yield lambda done, note: bar.update(task, completed=done, note=note)
 
 
 @contextmanager
@@ -27,10 +15,13 @@ def watch_training(
     title: str, updates: int, log: Path, shown: bool
 ) -> Iterator[Callable[[CurvePoint], None]]:
     """Yields the `report` function of one agent's training."""
-    with progress_bar(title, updates, shown) as show, SummaryWriter(log, purge_step=0) as writer:
+    with progress_bar(title, updates, shown) as advance, SummaryWriter(log, purge_step=0) as writer:
+        reported = 0
 
         def report(point: CurvePoint) -> None:
-            show(point.updates, f"return {point.score:.1f}")
+            nonlocal reported
+            advance(point.updates - reported, f"return {point.score:.1f}")
+            reported = point.updates
             writer.add_scalar("evaluation/return", point.score, point.updates)
             for name, value in point.losses._asdict().items():
                 writer.add_scalar(f"train/{name}", value, point.updates)

@@ -1,7 +1,7 @@
 """IDHP's online phase: the first flight, in which it identifies its model and trains its critic."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from flight_rl.errors import InputError
 from flight_rl.flight.loop import Flight, Observer
 from flight_rl.flight.scenario import Scenario
 from flight_rl.flight.score import Result
+from flight_rl.plants.interface import Plant
 
 SMOOTH_TEMPORAL_LOSS = 0.01
 """The paper's threshold of a successful run, in rad^2."""
@@ -41,12 +42,24 @@ class OnlineOutcome(NamedTuple):
 class OnlinePhase:
     """An online phase on the attitude `policy`. Observers can read `loop.actor`, `.critic` and `.model`."""
 
-    def __init__(self, settings: ControllerSettings, policy: Arrays, scenario: Scenario, seed: int) -> None:
+    def __init__(
+        self,
+        settings: ControllerSettings,
+        policy: Arrays,
+        scenario: Scenario,
+        seed: int,
+        plant: Plant | None = None,
+        wiring: Any = None,
+    ) -> None:
+        """`wiring` is the user's class that the settings name."""
         if settings.adaptation is None:
             raise InputError("controller.adaptation is missing, so this controller has no online phase")
-        self.loop = build_hybrid(settings.wiring, settings.adaptation, policy, seed=seed)
-        bypassed = PidAltitudeLoop()  # the scenario gives the pitch
-        self._flight = Flight(scenario, Controller("online phase", bypassed, self.loop), seed)
+        airframe = plant.airframe if plant else None
+        self.loop = build_hybrid(
+            wiring or settings.wiring, settings.adaptation, policy, seed=seed, airframe=airframe
+        )
+        bypassed = PidAltitudeLoop(airframe)  # the scenario gives the pitch
+        self._flight = Flight(scenario, Controller("online phase", bypassed, self.loop), seed, plant)
 
     def run(self, observers: Sequence[Observer] = (), learning: bool = True) -> OnlineOutcome:
         """Fly it. Without `learning`, SAC's policy flies unchanged."""

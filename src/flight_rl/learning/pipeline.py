@@ -6,20 +6,21 @@ Each stage makes candidates, and keeps the one that flies the preset's validatio
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from flight_rl import __version__
-from flight_rl.control.registry import weights_path
 from flight_rl.control.weights import WEIGHTS_FILE, Arrays, Weights, grouped, load_weights, save_weights
-from flight_rl.errors import InputError
 from flight_rl.files import write_atomically
 from flight_rl.flight.score import Result
+from flight_rl.jobs.progress import progress_bar
 from flight_rl.learning import run_folder
-from flight_rl.learning.monitor import progress_bar, watch_training
+from flight_rl.learning.monitor import watch_training
 from flight_rl.learning.online_phase import OnlinePhase
-from flight_rl.learning.presets import Preset, SacLoopSettings
-from flight_rl.learning.run_folder import Choice, Curve, Request, TrainingRecord, candidate_seed
+from flight_rl.learning.presets import LOOPS, Preset, SacLoopSettings
+from flight_rl.learning.run_folder import Choice, Curve, TrainingRecord, candidate_seed
+from flight_rl.learning.setup import Setup, load_setup
 from flight_rl.learning.stages import train_loop
 from flight_rl.learning.trainer import CurvePoint, TrainingDivergedError
 from flight_rl.learning.validation import fly_frozen_attitude, fly_weights, judge
@@ -28,29 +29,32 @@ from flight_rl.learning.validation import fly_frozen_attitude, fly_weights, judg
 def train(
     preset: Preset, folder: Path, seed: int = 0, *, command: str = "", progress: bool = False
 ) -> Weights:
-    """Train a controller into `folder`, which `load_controller` then accepts.
+    """Train a controller into `folder`, which `load_controller` then accepts. It runs the preset's code.
 
     A folder that holds the same training goes on from its checkpoints, or is returned as it is if finished.
 
     Raises:
         TrainingDivergedError: If a loss is not finite, or no online phase converges.
     """
-    borrowed = _borrowed_sac(preset)
-    asked = Request(command=command, seed=seed, preset=preset.model_dump(mode="json"))
-    request = run_folder.claim(folder, asked)
-    if (folder / WEIGHTS_FILE).exists():
-        return load_weights(folder)
+    setup = load_setup(preset)
+    with run_folder.claim(folder, setup.preset, seed, command, setup.plant.airframe) as request:
+        if not (folder / WEIGHTS_FILE).exists():
+            provenance = {"flight_rl": __version__, **request.model_dump(exclude={"format_version"})}
+            _run_stages(_Training(setup, folder, seed, progress), provenance)
+    return load_weights(folder)
 
-    training = _Training(preset, folder, seed, progress)
-    provenance: dict[str, Any] = {"flight_rl": __version__, **request.model_dump(exclude={"format_version"})}
-    if borrowed is None:
+
+def _run_stages(training: "_Training", provenance: dict[str, Any]) -> None:
+    preset, source, folder = training.setup.preset, training.setup.source, training.folder
+    if source is not None:
+        provenance[f"{'sac' if preset.sac_from else 'start'}_from_sha256"] = source.sha256()
+    if source is not None and preset.sac_from:
+        training.groups = {loop: source.group(loop) for loop in LOOPS}
+    else:
         training.train_attitude()
         training.train_altitude()
-    else:
-        training.groups = {stage: borrowed.group(stage) for stage in ("attitude", "altitude")}
-        provenance["sac_from_sha256"] = borrowed.sha256()
     if preset.controller.adaptation is not None:
-        if borrowed is None:
+        if preset.sac_from is None:
             training.save_sac_alone(provenance)
         training.fly_online_phase()
 
@@ -63,26 +67,8 @@ def train(
         write_atomically(folder / run_folder.FIGURE_FILE, render(curve_figure(record)))
     provenance["choices"] = record.model_dump(exclude_none=True)["choices"]
     save_weights(folder, training.weights(provenance))
-    if borrowed is None:
-        shutil.rmtree(folder / run_folder.CHECKPOINTS)
-    return load_weights(folder)
-
-
-def _borrowed_sac(preset: Preset) -> Weights | None:
     if preset.sac_from is None:
-        return None
-    path = weights_path(preset.sac_from)
-    weights = None if path is None else load_weights(path)
-    if (
-        weights is None
-        or weights.settings.get("wiring") != preset.controller.wiring
-        or not weights.group("attitude")
-    ):
-        raise InputError(
-            f"sac_from: {preset.sac_from!r} has no SAC actors for the {preset.controller.wiring!r} wiring; "
-            "name a controller that has, or remove the key"
-        )
-    return weights
+        shutil.rmtree(folder / run_folder.CHECKPOINTS)
 
 
 class _Candidate(NamedTuple):
@@ -93,8 +79,10 @@ class _Candidate(NamedTuple):
 class _Training:
     """The stages of one training, and the arrays that they have chosen so far."""
 
-    def __init__(self, preset: Preset, folder: Path, seed: int, progress: bool) -> None:
-        self._preset, self._folder, self._seed, self._progress = preset, folder, seed, progress
+    def __init__(self, setup: Setup, folder: Path, seed: int, progress: bool) -> None:
+        self.setup, self.folder, self._seed, self._progress = setup, folder, seed, progress
+        self._preset = setup.preset
+        self._fly = partial(fly_weights, plant=setup.plant, wiring=setup.own_wiring)
         self.groups: dict[str, Arrays] = {}
         self.curves: dict[str, list[Curve]] = {}
         self.validated: dict[str, list[Choice]] = {}
@@ -110,7 +98,7 @@ class _Training:
             "attitude",
             self._train_agents("attitude", preset.attitude, None),
             lambda candidate: fly_frozen_attitude(
-                preset.controller, candidate.arrays, preset.attitude_flights
+                self.setup.wiring, candidate.arrays, preset.attitude_flights, self.setup.plant
             ),
         )
 
@@ -119,14 +107,14 @@ class _Training:
         self.groups["altitude"] = self._choose(
             "altitude",
             self._train_agents("altitude", preset.altitude, self.groups["attitude"]),
-            lambda candidate: fly_weights(
+            lambda candidate: self._fly(
                 self.weights(altitude=candidate.arrays), preset.altitude_flights, frozen=True
             ),
         )
 
     def save_sac_alone(self, provenance: dict[str, Any]) -> None:
         """Keep the SAC loops as a controller of their own, which a failed online phase does not lose."""
-        folder = self._folder / run_folder.SAC_ALONE
+        folder = self.folder / run_folder.SAC_ALONE
         folder.mkdir(exist_ok=True)
         weights = self.weights(provenance)
         save_weights(folder, replace(weights, settings=weights.settings | {"adaptation": None}))
@@ -134,18 +122,25 @@ class _Training:
     def fly_online_phase(self) -> None:
         preset, phase = self._preset, self._preset.online_phase
         outcomes = {}
-        with progress_bar("online phase", phase.candidates, self._progress) as show:
+        with progress_bar("online phase", phase.candidates, self._progress) as advance:
             for index in range(phase.candidates):
                 seed = candidate_seed(self._seed, "online_phase", index)
-                outcome = OnlinePhase(preset.controller, self.groups["attitude"], phase.scenario, seed).run()
+                outcome = OnlinePhase(
+                    preset.controller,
+                    self.groups["attitude"],
+                    phase.scenario,
+                    seed,
+                    self.setup.plant,
+                    self.setup.own_wiring,
+                ).run()
                 if outcome.converged:
                     outcomes[index] = outcome
-                show(index + 1, f"{len(outcomes)} converged")
+                advance(1, f"{len(outcomes)} converged")
         if not outcomes:
             raise TrainingDivergedError(
                 f"The online phase diverged in all {phase.candidates} of its flights. Lower "
                 "controller.adaptation.online_phase_rates, or raise online_phase.candidates. "
-                f"`sac_from: {preset.sac_from or self._folder / run_folder.SAC_ALONE}` reuses the SAC loops."
+                f"`sac_from: {preset.sac_from or self.folder / run_folder.SAC_ALONE}` reuses the SAC loops."
             )
         if preset.controller.adaptation and preset.controller.adaptation.standalone_actor:
             del self.groups["attitude"]
@@ -154,24 +149,39 @@ class _Training:
             [_Candidate(Choice(candidate=index), outcome.learned) for index, outcome in outcomes.items()],
             lambda candidate: [
                 outcomes[candidate.choice.candidate].result,
-                *fly_weights(self.weights(idhp=candidate.arrays), preset.altitude_flights),
+                *self._fly(self.weights(idhp=candidate.arrays), preset.altitude_flights),
             ],
         )
 
     def _train_agents(self, stage: str, settings: SacLoopSettings, inner: Arrays | None) -> list[_Candidate]:
-        checkpoints = self._folder / run_folder.CHECKPOINTS
+        checkpoints = self.folder / run_folder.CHECKPOINTS
         checkpoints.mkdir(exist_ok=True)
+        start = None if self.setup.source is None else self.setup.source.group(stage)
         shortlist = []
+        if start is not None and getattr(
+            self._preset, f"{stage}_flights"
+        ):  # so tuning never makes it worse there
+            shortlist.append(_Candidate(Choice(candidate=0, updates=0), start))
         self.curves[stage] = []
         for index in range(settings.candidates):
             name, title = f"{stage}-{index}", f"{stage} SAC {index + 1}/{settings.candidates}"
-            log = self._folder / run_folder.TENSORBOARD / name
+            log = self.folder / run_folder.TENSORBOARD / name
             with watch_training(title, settings.updates, log, self._progress) as report:
                 seed, checkpoint = (
                     candidate_seed(self._seed, stage, index),
                     checkpoints / f"{name}.safetensors",
                 )
-                points = train_loop(self._preset.controller.wiring, inner, settings, seed, report, checkpoint)
+                points = train_loop(
+                    self.setup.wiring,
+                    inner,
+                    settings,
+                    seed,
+                    self._preset.aircraft,
+                    report=report,
+                    checkpoint=checkpoint,
+                    start=start,
+                    **self.setup.losses[stage],
+                )
             self.curves[stage].append(_curve(points, settings.action_repeat))
             best = sorted(points[:-1], key=lambda point: -point.score)[: settings.shortlist - 1]
             shortlist += [
@@ -188,14 +198,14 @@ class _Training:
             verdicts = []
             with progress_bar(
                 f"{stage.replace('_', ' ')} validation", len(candidates), self._progress
-            ) as show:
+            ) as advance:
                 for index, candidate in enumerate(candidates):
                     verdicts.append(judge(fly(candidate)))
                     lost, nmae = verdicts[-1]
                     figures = {"validation_flights_lost": lost, "validation_nmae_percent": nmae}
                     validated[index] = candidate.choice.model_copy(update=figures)
                     best = verdicts.index(leader := min(verdicts))
-                    show(index + 1, f"best nMAE {leader.nmae_percent:.2f} %, {leader.lost} lost")
+                    advance(1, f"best nMAE {leader.nmae_percent:.2f} %, {leader.lost} lost")
         self.validated[stage], self.choices[stage] = validated, validated[best]
         return candidates[best].arrays
 

@@ -1,21 +1,30 @@
 """Presets: how a SAC or hybrid controller flies, and how it is trained."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
 from flight_rl.control.settings import ControllerSettings
-from flight_rl.errors import InputError
-from flight_rl.files import Settings, check_version, locate, read_yaml, validate
+from flight_rl.files import CONFIG, Settings, built_in_names, locate, read_extended, validate
 from flight_rl.flight.scenario import Scenario, load_scenario
 from flight_rl.learning.sac_settings import SacSettings
 from flight_rl.learning.tasks import EPISODE_STEPS
+from flight_rl.plants.aircraft import DEFAULT_AIRCRAFT
+from flight_rl.plants.interface import Plant
+from flight_rl.user_code import CodeName
 
 FORMAT_VERSION = 1
-MAX_EXTENDS = 16
 MAX_EVALUATIONS = 10_000
+TUNING_PRESET = "tune"
+
+LOOPS, LOSSES = ("attitude", "altitude"), ("actor_loss", "critic_loss")
+CODE_KEYS = ("aircraft", "controller.wiring", *(f"{loop}.{loss}" for loop in LOOPS for loss in LOSSES))
+"""The keys whose value may name a user's code."""
+
+_PATHS = ("sac_from", "start_from", *CODE_KEYS)
 
 
 class SacLoopSettings(SacSettings):
@@ -23,6 +32,8 @@ class SacLoopSettings(SacSettings):
 
     candidates: int = Field(default=1, ge=1, le=100, description="Agents trained, each from its own seed.")
     shortlist: int = Field(default=1, ge=1, le=100, description="Checkpoints of each that are validated.")
+    actor_loss: str | None = Field(default=None, description="A user's `file.py:function`, added to SAC's.")
+    critic_loss: str | None = None
 
     @model_validator(mode="after")
     def _fits_the_tasks(self) -> "SacLoopSettings":
@@ -53,17 +64,34 @@ class OnlinePhaseSettings(Settings):
 
 
 class Preset(Settings):
-    """A controller and its training. `sac_from` takes both SAC actors from a trained controller instead."""
+    """A controller and its training.
+
+    `sac_from` takes both SAC actors from a trained controller as they are, and `start_from` trains them on.
+    """
 
     format_version: int = FORMAT_VERSION
     method: Literal["sac"] = "sac"
     description: str = ""
+    aircraft: str = Field(default=DEFAULT_AIRCRAFT, min_length=1)
     controller: ControllerSettings = Field(default_factory=ControllerSettings)
     sac_from: str | None = None
+    start_from: str | None = None
     attitude: SacLoopSettings = Field(default_factory=SacLoopSettings)
     altitude: SacLoopSettings = Field(default_factory=SacLoopSettings)
     online_phase: OnlinePhaseSettings = Field(default_factory=OnlinePhaseSettings)
     validation: tuple[Scenario, ...] = Field(default=(), max_length=100)
+
+    @property
+    def scenarios(self) -> tuple[Scenario, ...]:
+        """Every flight of the training."""
+        return (self.online_phase.scenario, *self.validation)
+
+    def placed(self, plant: Plant) -> "Preset":
+        """With each flight on that aircraft, from its cruise condition unless the flight names another."""
+        cruise = (self.aircraft, plant.airframe.altitude, plant.airframe.airspeed)
+        online, *validation = (flight.placed(*cruise) for flight in self.scenarios)
+        phase = self.online_phase.model_copy(update={"scenario": online})
+        return self.model_copy(update={"online_phase": phase, "validation": tuple(validation)})
 
     @property
     def attitude_flights(self) -> list[Scenario]:
@@ -77,6 +105,10 @@ class Preset(Settings):
 
     @model_validator(mode="after")
     def _every_choice_has_flights(self) -> "Preset":
+        if self.sac_from and self.start_from:
+            raise ValueError("sac_from trains no actor, so it excludes start_from; set one of them to null")
+        if any(flight.aircraft not in (DEFAULT_AIRCRAFT, self.aircraft) for flight in self.scenarios):
+            raise ValueError("a flight names an aircraft; give `aircraft` once, at the top of the preset")
         if any(flight.duration_s is None for flight in self.validation):
             raise ValueError("validation: a flight has no end; give each a duration_s")
         for key, choices, flights, kind in (
@@ -96,48 +128,43 @@ class Preset(Settings):
         return self
 
 
-def load_preset(name: str | os.PathLike[str]) -> Preset:
-    """Read a preset from a YAML file or by its built-in name."""
+def load_preset(name: str | os.PathLike[str], aircraft: str | None = None) -> Preset:
+    """Read a preset from a YAML file or by its built-in name. `aircraft` takes the place of the file's."""
     path = locate(name, "controllers")
-    return validate(read_preset(path), Preset, path)
+    return validate(read_preset(path, aircraft), Preset, path)
 
 
-def read_preset(path: Path, heirs: tuple[Path, ...] = ()) -> dict[str, Any]:
-    """A preset's keys, laid over those of the preset that it `extends`.
+def read_preset(path: Path, aircraft: str | None = None) -> dict[str, Any]:
+    """The keys of a preset of any method, laid over those of the preset that it `extends`.
 
-    Mappings merge key by key; any other value replaces the parent's. Paths are relative to their own file.
+    The built-in presets' flights are the Citation's. On another aircraft, SAC's are replaced by those of
+    `tune`, and PhIHP's start at the cruise condition.
     """
-    if path.resolve() in heirs or len(heirs) > MAX_EXTENDS:
-        raise InputError(
-            f"{path}: extends: comes back to this file, or is over {MAX_EXTENDS} deep; remove one"
-        )
-    own: dict[str, Any] = overlay({}, read_yaml(path), path)
-    check_version(own.get("format_version", FORMAT_VERSION), FORMAT_VERSION, path)
-    if isinstance(source := own.get("sac_from"), str) and (beside := _beside(path, source)).exists():
-        own["sac_from"] = str(beside.resolve())
-    parent = own.pop("extends", None)
-    if parent is None:
-        return own
-    beside = _beside(path, str(parent))
-    try:
-        parent_path = locate(beside if beside.is_file() else str(parent), "controllers")
-    except InputError as error:
-        raise InputError(f"{path}: extends: {error}") from None
-    return dict(overlay(read_preset(parent_path, (*heirs, path.resolve())), own, path))
+    keys = _read(path)
+    if aircraft is not None:
+        keys["aircraft"] = aircraft
+    if str(keys.get("aircraft", DEFAULT_AIRCRAFT)).lower() != DEFAULT_AIRCRAFT:
+        built_in = {
+            name: _read(CONFIG / "controllers" / f"{name}.yaml") for name in built_in_names("controllers")
+        }
+        if any(keys.get("validation", ()) == other.get("validation") for other in built_in.values()):
+            keys["validation"] = built_in[TUNING_PRESET]["validation"]
+        if keys.get("conditions") == built_in["phihp"]["conditions"]:
+            del keys["conditions"]
+    return keys
 
 
-def _beside(path: Path, name: str) -> Path:
-    return path.parent / Path(name).expanduser()
+def named_code(keys: Mapping[str, Any]) -> dict[str, CodeName]:
+    """The user's code that a preset's keys name, by dotted key. It imports nothing."""
+    found = {}
+    for dotted in CODE_KEYS:
+        value: Any = keys
+        for key in dotted.split("."):
+            value = value.get(key) if isinstance(value, Mapping) else None
+        if isinstance(value, str) and (code := CodeName.parse(value)):
+            found[dotted] = code
+    return found
 
 
-def overlay(base: Any, changes: Any, source: Path) -> Any:
-    """`changes` over `base`, with keys in lower case so that they meet whatever their spelling."""
-    if not isinstance(changes, dict):
-        return changes
-    merged, seen = dict(base) if isinstance(base, dict) else {}, set()
-    for typed, value in changes.items():
-        if (key := typed.lower()) in seen:
-            raise InputError(f"{source}: duplicate key {typed!r}; keep one")
-        seen.add(key)
-        merged[key] = overlay(merged.get(key), value, source)
-    return merged
+def _read(path: Path) -> dict[str, Any]:
+    return read_extended(path, "controllers", FORMAT_VERSION, paths=_PATHS)

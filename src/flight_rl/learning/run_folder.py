@@ -1,14 +1,18 @@
 """The folder of one training: what was asked for, and the record of how it went."""
 
+import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
+from flight_rl.airframe import Airframe, default_airframe
 from flight_rl.errors import InputError
-from flight_rl.files import Settings, validate, write_atomically
-from flight_rl.learning.presets import overlay
+from flight_rl.files import Settings, locked, validate, write_atomically
+from flight_rl.learning.presets import named_code
 
 REQUEST_FILE = "request.json"
 RECORD_FILE = "training.json"
@@ -26,6 +30,7 @@ class Request(Settings):
     command: str
     seed: int
     preset: dict[str, Any]  # with `extends` resolved
+    inputs_sha256: str = ""  # of the user's code and aircraft, if the preset names any
 
 
 class Curve(Settings):
@@ -62,19 +67,31 @@ def candidate_seed(seed: int, stage: str, candidate: int) -> int:
     return int(np.random.SeedSequence([seed, STAGES.index(stage), candidate]).generate_state(1)[0])
 
 
-def claim(folder: Path, request: Request) -> Request:
-    """Start a training in `folder`, or return the request of the same training that was started there."""
-    if (folder / REQUEST_FILE).exists():
-        earlier = read_request(folder)
-        with_newer_keys = overlay(request.preset, earlier.preset, folder / REQUEST_FILE)
-        if (earlier.seed, with_newer_keys) != (request.seed, request.preset):
-            raise InputError(f"{folder} holds a training with another preset or seed; choose a new folder")
-        return earlier
-    if folder.exists() and any(folder.iterdir()):
-        raise InputError(f"{folder} already holds something; choose a new or empty folder")
+@contextmanager
+def claim(folder: Path, preset: Settings, seed: int, command: str, airframe: Airframe) -> Iterator[Request]:
+    """Hold `folder` for a new training, or for the same one that was started there, and give its request."""
+    keys = preset.model_dump(mode="json")
+    inputs = [code.sha256() for code in named_code(keys).values()]
+    inputs += [airframe.model_dump_json()] * (airframe != default_airframe())
+    digest = hashlib.sha256("".join(inputs).encode()).hexdigest() if inputs else ""
     folder.mkdir(parents=True, exist_ok=True)
-    write(folder / REQUEST_FILE, request)
-    return request
+    with locked(folder):
+        if not (folder / REQUEST_FILE).exists():
+            if any(folder.iterdir()):
+                raise InputError(f"{folder} already holds something; choose a new or empty folder")
+            write(
+                folder / REQUEST_FILE, Request(command=command, seed=seed, preset=keys, inputs_sha256=digest)
+            )
+        request = read_request(folder)
+        earlier = validate(request.preset, type(preset), folder / REQUEST_FILE, stored=True)
+        if (request.seed, earlier.model_dump(mode="json")) != (seed, keys):
+            raise InputError(f"{folder} holds a training with another preset or seed; choose a new folder")
+        if request.inputs_sha256 != digest:
+            raise InputError(
+                f"{folder} holds a training whose aircraft or code has been edited since; undo that, or "
+                "choose a new folder"
+            )
+        yield request
 
 
 def write(path: Path, content: Request | TrainingRecord) -> None:

@@ -31,6 +31,10 @@ class SacSettings(Settings):
         default=0, ge=0, description="First updates that leave the actor as it is, for one that is trained."
     )
     updates_per_step: int = Field(default=2, ge=1, le=1000, description="Updates after each step.")
+    overlap: bool = Field(
+        default=False,
+        description="Whether a second process simulates each step during the updates that follow the last.",
+    )
     batch_size: int = Field(
         default=128, ge=2, le=16_384, description="Transitions an update; also the warm-up."
     )

@@ -9,8 +9,9 @@ import numpy as np
 from citation_sim import Servos
 from flight_rl.airframe import Airframe
 from flight_rl.control.interface import DT, Vector
-from flight_rl.flight.injector import Damage
 from flight_rl.flight.references import ease, ramp
+from flight_rl.flight.sensor_suite import Hardware
+from flight_rl.plants.interface import Damage
 
 EPISODE_STEPS = 2000
 
@@ -25,7 +26,7 @@ _PAPER_ROLL = ease(_TIME, 2, 1) - ease(_TIME, 7, 1) - ease(_TIME, 12, 1) + ease(
 class Episode(NamedTuple):
     """One episode's conditions."""
 
-    references: Vector  # a row a step, in the order of `Reference`'s fields
+    references: Vector  # a row a step, with a wiring's `REFERENCE_*` columns
     altitude: float
     airspeed: float
     servos: Servos | None = None
@@ -33,6 +34,7 @@ class Episode(NamedTuple):
     slowness: tuple[float, ...] = (0.0, 0.0, 0.0)
     damage: Damage = Damage()
     turbulence: float = 0.0
+    hardware: Hardware | None = None  # the sensors'; None is exact
 
 
 Task = Callable[[np.random.Generator, bool, Airframe], Episode]

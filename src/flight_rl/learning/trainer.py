@@ -7,6 +7,7 @@ so a checkpoint between two epochs needs nothing of them, and a resumed run equa
 import math
 import time
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ from torch import Tensor
 
 from flight_rl.control.weights import Arrays
 from flight_rl.errors import FlightRlError, InputError
+from flight_rl.learning.background import BackgroundEnv
 from flight_rl.learning.checkpoints import (
     Checkpoint,
     copy_into,
@@ -79,15 +81,16 @@ def train_sac(
     torch.set_num_threads(1)
     identity = {"seed": seed, **settings.model_dump(mode="json")}
     make_agent = partial(Sac, actor_loss=actor_loss, critic_loss=critic_loss)
-    with torch.inference_mode(actor_loss is None and critic_loss is None):
+    with torch.inference_mode(actor_loss is None and critic_loss is None), ExitStack() as stack:
         trainer = _Trainer(environment, settings, seed, make_agent, evaluate, report)
         if start is not None:
             trainer.agent.start_from(start)
         if checkpoint is not None and checkpoint.exists():
             trainer.restore(load_checkpoint(checkpoint, identity))
+        background = stack.enter_context(closing(BackgroundEnv(environment))) if settings.overlap else None
         saved_at = time.monotonic()
         while not trainer.finished:
-            trainer.run_epoch()
+            trainer.run_epoch(background)
             if checkpoint and (trainer.finished or time.monotonic() - saved_at >= checkpoint_seconds):
                 save_checkpoint(checkpoint, trainer.checkpoint(), identity)
                 saved_at = time.monotonic()
@@ -133,14 +136,21 @@ class _Trainer:
     def finished(self) -> bool:
         return self._updates >= self._settings.updates
 
-    def run_epoch(self) -> None:
+    def run_epoch(self, background: BackgroundEnv | None) -> None:
+        """With `background`, that steps in the environment's place, and the updates are one step behind."""
         seed = int(torch.randint(2**31, (), generator=self._generator))
-        observation = _rows(self._environment.reset(seed=seed)[0])
+        if background:
+            background.send("reset", seed=seed)
+        observation = _rows((background.receive() if background else self._environment.reset(seed=seed))[0])
         for _ in range(self._settings.epoch_steps):
-            observation = self._collect(observation)
-            if len(self._buffer) >= self._settings.batch_size:
-                for _ in range(min(self._settings.updates_per_step, self._settings.updates - self._updates)):
-                    self._update()
+            action = self.agent.explore(observation)
+            if background:
+                background.send("step", action.numpy())
+                self._learn()
+                observation = self._store(observation, action, background.receive())
+            else:
+                observation = self._store(observation, action, self._environment.step(action.numpy().copy()))
+                self._learn()
             if self.finished:
                 return
 
@@ -171,10 +181,9 @@ class _Trainer:
     def _actor_names(self) -> list[str]:
         return list(self.curve[0].actor) if self.curve else []
 
-    def _collect(self, observation: Tensor) -> Tensor:
-        """Take one step in every environment, store it and return the next observation."""
-        action = self.agent.explore(observation)
-        following, reward, terminated, truncated, info = self._environment.step(action.numpy().copy())
+    def _store(self, observation: Tensor, action: Tensor, outcome: tuple[Any, ...]) -> Tensor:
+        """Keep one step of every environment, and return the next observation."""
+        following, reward, terminated, truncated, info = outcome
         reached = following = _rows(following)
         ended = terminated | truncated
         if ended.any():
@@ -184,6 +193,11 @@ class _Trainer:
         self._buffer.add(Batch(observation, action, _rows(reward), reached, _rows(~terminal)))
         self._transitions += len(action)
         return following
+
+    def _learn(self) -> None:
+        if len(self._buffer) >= self._settings.batch_size:
+            for _ in range(min(self._settings.updates_per_step, self._settings.updates - self._updates)):
+                self._update()
 
     def _update(self) -> None:
         settings = self._settings

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from statistics import geometric_mean
 from typing import NamedTuple
 
@@ -11,12 +12,12 @@ from flight_rl.control.baselines.pid import PidAltitudeLoop
 from flight_rl.control.interface import Controller
 from flight_rl.control.registry import build_controller
 from flight_rl.control.sac.loops import SacAttitudeLoop
-from flight_rl.control.sac.wiring import wirings
-from flight_rl.control.settings import ControllerSettings
+from flight_rl.control.sac.wiring import WiringChoice, wirings
 from flight_rl.control.weights import Arrays, Weights
-from flight_rl.flight.loop import fly
+from flight_rl.flight.loop import Flight
 from flight_rl.flight.scenario import Scenario
 from flight_rl.flight.score import Result
+from flight_rl.plants.interface import Plant
 
 
 class Verdict(NamedTuple):
@@ -33,20 +34,33 @@ def judge(results: Sequence[Result]) -> Verdict:
 
 
 def fly_frozen_attitude(
-    settings: ControllerSettings, policy: Arrays, flights: Sequence[Scenario]
+    wiring: WiringChoice, policy: Arrays, flights: Sequence[Scenario], plant: Plant
 ) -> list[Result]:
     """Attitude flights of SAC's policy alone."""
-    loop = SacAttitudeLoop(wirings(settings.wiring)[1](), policy)
-    return [fly(flight, Controller("candidate", PidAltitudeLoop(), loop)) for flight in flights]
+    loop = SacAttitudeLoop(wirings(wiring)[1](1, plant.airframe), policy)
+    controller = Controller("candidate", PidAltitudeLoop(plant.airframe), loop)
+    return [Flight(flight, controller, plant=plant).run() for flight in flights]
 
 
-def fly_weights(weights: Weights, flights: Sequence[Scenario], *, frozen: bool = False) -> list[Result]:
-    """Flights of a whole controller; with `frozen`, of its SAC loops alone."""
+def fly_weights(
+    weights: Weights,
+    flights: Sequence[Scenario],
+    *,
+    frozen: bool = False,
+    plant: Plant | None = None,
+    wiring: WiringChoice | None = None,
+) -> list[Result]:
+    """Flights of a whole controller; with `frozen`, of its SAC loops alone. `wiring` is a user's."""
+    build = partial(
+        build_controller,
+        "candidate",
+        weights,
+        airframe=plant.airframe if plant else None,
+        frozen=frozen,
+        wiring=wiring,
+    )
     with np.errstate(all="ignore"):
         return [
-            fly(
-                flight,
-                build_controller("candidate", weights, frozen=frozen, low_pass_filter=flight.low_pass_filter),
-            )
+            Flight(flight, build(low_pass_filter=flight.low_pass_filter), plant=plant).run()
             for flight in flights
         ]

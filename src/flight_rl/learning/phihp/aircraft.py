@@ -17,7 +17,7 @@ from flight_rl.control.phihp.attitude_prior import AttitudePrior
 from flight_rl.control.phihp.controller import TrainedLoop
 from flight_rl.control.phihp.planner import PlannerSettings
 from flight_rl.control.phihp.prior import Prior
-from flight_rl.control.phihp.textbook import Textbook, default_textbook
+from flight_rl.control.phihp.textbook import Textbook, default_textbook, textbook_of
 from flight_rl.files import Settings
 from flight_rl.flight.injector import FaultInjector
 from flight_rl.flight.references import Manoeuvre, Sine
@@ -27,8 +27,11 @@ from flight_rl.learning.phihp.fitting import FitSettings, ModelFit, Transitions
 from flight_rl.learning.phihp.imagination import train_agent
 from flight_rl.learning.phihp.starts import draw_altitude_starts, draw_attitude_starts
 from flight_rl.learning.phihp.td3 import Td3Settings
+from flight_rl.plants.aircraft import DEFAULT_AIRCRAFT, load_plant
+from flight_rl.plants.interface import Plant
 
 FIRST_FLIGHT_STEPS, LONGEST_FLIGHT_STEPS = 250, 1000
+STAGES = 3  # the models, then each loop's policy
 _LEAST_STEPS = 10
 
 
@@ -43,8 +46,8 @@ class PhihpLoopSettings(Settings):
 class Condition(Settings):
     """Where a collecting flight starts."""
 
-    altitude_m: float = Field(ge=500.0, le=8000.0)
-    airspeed_mps: float = Field(ge=70.0, le=180.0)
+    altitude_m: float = Field(gt=0.0)
+    airspeed_mps: float = Field(gt=0.0)
 
 
 class PhihpPreset(Settings):
@@ -53,14 +56,15 @@ class PhihpPreset(Settings):
     Attributes:
         real_steps: Steps of 0.01 s that are flown in all. Each flight is as long as those before it
             together, from 2.5 to 10 s, and the models are fitted after each.
-        conditions: The flights start at these in turn.
+        conditions: The flights start at these in turn, or without any at the aircraft's cruise condition.
         cem: The planner that flies them.
     """
 
     format_version: int = 1
     method: Literal["phihp"] = "phihp"
+    aircraft: str = Field(DEFAULT_AIRCRAFT, min_length=1)
     real_steps: int = Field(5_000, ge=FIRST_FLIGHT_STEPS, le=100_000)
-    conditions: list[Condition] = Field(min_length=1)
+    conditions: list[Condition] = Field(default_factory=list)
     cem: PlannerSettings
     attitude: PhihpLoopSettings
     altitude: PhihpLoopSettings
@@ -80,11 +84,17 @@ class TrainedLoops:
 def train_loops(
     settings: PhihpPreset,
     seed: int,
-    on_progress: Callable[[str, float], None] = lambda stage, part: None,
+    on_stage: Callable[[str], None] = lambda done: None,
 ) -> TrainedLoops:
-    """Learn both loops. `on_progress` is told each stage's name and the fraction of it that is done."""
+    """Learn both loops. `on_stage` is told what each of the `STAGES` has done."""
     generator = np.random.default_rng(seed)
-    textbook = default_textbook()
+    plant = load_plant(settings.aircraft)
+    airframe, textbook = plant.airframe, default_textbook()
+    if airframe.name != textbook.aircraft:
+        textbook = textbook_of(airframe).acting_like(textbook)  # as the preset's costs expect
+    conditions = settings.conditions or [
+        Condition(altitude_m=airframe.altitude, airspeed_mps=airframe.airspeed)
+    ]
     attitude_fit = _start_fit(AttitudePrior(textbook), attitude_prior.ROWS, settings.attitude.fit, generator)
     altitude_fit = _start_fit(AltitudePrior(textbook), altitude_prior.ROWS, settings.altitude.fit, generator)
     attitude_data: list[Transitions] = []
@@ -92,24 +102,28 @@ def train_loops(
     flown = lost = 0
     while (left := settings.real_steps - flown) >= _LEAST_STEPS:
         steps = min(max(flown, FIRST_FLIGHT_STEPS), LONGEST_FLIGHT_STEPS, left)
-        condition = settings.conditions[len(attitude_data) % len(settings.conditions)]
-        pilot = PlanningAttitudeLoop(attitude_fit.model(), None, settings.cem, int(generator.integers(2**31)))
-        readings, states, completed = _collect(pilot, _draw_scenario(condition, steps, generator))
+        condition = conditions[len(attitude_data) % len(conditions)]
+        pilot = PlanningAttitudeLoop(
+            attitude_fit.model(), None, settings.cem, int(generator.integers(2**31)), airframe
+        )
+        readings, states, completed = _collect(
+            pilot, plant, _draw_scenario(plant, condition, steps, generator)
+        )
         flown, lost = flown + len(readings), lost + (not completed)
         attitude_data.append(_transitions(states, actions=3))
         altitude_data.append(_transitions(_altitude_states(readings), actions=1))
         attitude_fit.fit(_joined(attitude_data), AttitudePrior(textbook, DT))
         altitude_fit.fit(_joined(altitude_data), AltitudePrior(textbook, DT))
-        on_progress("flying and fitting", flown / settings.real_steps)
+    on_stage(f"fitted to {flown} real steps, with {lost} flights lost")
 
     loops = []
     for name, loop, model, draw_starts in (
         ("altitude", settings.altitude, altitude_fit.model(), draw_altitude_starts),
         ("attitude", settings.attitude, attitude_fit.model(), draw_attitude_starts),
     ):
-        progress = partial(on_progress, f"imagining {name}")
-        agent, _ = train_agent(model, partial(draw_starts, model, textbook), loop.td3, generator, progress)
+        agent, _ = train_agent(model, partial(draw_starts, model, textbook), loop.td3, generator)
         loops.append(TrainedLoop(model, agent, loop.planner))
+        on_stage(f"trained the {name} policy")
     return TrainedLoops(loops[0], loops[1], textbook, flown, lost)
 
 
@@ -117,7 +131,9 @@ def _start_fit(prior: Prior, rows: int, settings: FitSettings, generator: np.ran
     return ModelFit(prior, np.array(list(prior.parameters.values())), settings, rows, generator)
 
 
-def _draw_scenario(condition: Condition, steps: int, generator: np.random.Generator) -> Scenario:
+def _draw_scenario(
+    plant: Plant, condition: Condition, steps: int, generator: np.random.Generator
+) -> Scenario:
     """Slow sines in all three angles. The planner's own scatter adds the fast moves."""
     sines = tuple(
         Sine(
@@ -133,12 +149,14 @@ def _draw_scenario(condition: Condition, steps: int, generator: np.random.Genera
             ("sideslip", 2.0, 0.3),
         )
     )
-    return Scenario(duration_s=steps * DT, reference=Manoeuvre(sines=sines), **condition.model_dump())
+    return Scenario(
+        aircraft=plant.name, duration_s=steps * DT, reference=Manoeuvre(sines=sines), **condition.model_dump()
+    )
 
 
-def _collect(pilot: PlanningAttitudeLoop, scenario: Scenario) -> tuple[Vector, Vector, bool]:
+def _collect(pilot: PlanningAttitudeLoop, plant: Plant, scenario: Scenario) -> tuple[Vector, Vector, bool]:
     """The readings and the attitude prior's states, a row a step, and whether control was kept."""
-    simulator, injector = Simulator(scenario), FaultInjector(())
+    simulator, injector = Simulator(scenario, plant=plant), FaultInjector((), plant.airframe)
     readings, states = [], []
     while not simulator.finished:
         command = pilot.step(simulator.state, simulator.reference)

@@ -24,7 +24,6 @@ def train_agent(
     draw_starts: DrawStarts,
     settings: Td3Settings,
     generator: np.random.Generator,
-    on_progress: Callable[[float], None] = lambda fraction: None,
 ) -> tuple[Agent, int]:
     """Train a policy and its Q-functions, and return them with the number of model steps that it took.
 
@@ -48,7 +47,6 @@ def train_agent(
             state[:, over] = draw_starts(int(over.sum()), generator)
         for _ in range(min(settings.updates_per_rollout, settings.updates - done) if len(buffer) else 0):
             learner.update(buffer.sample(settings.batch_size, torch_generator, mirror))
-        on_progress(done / settings.updates)
     if not len(buffer) or not (
         learner.policy.values.isfinite().all() and learner.critics.values.isfinite().all()
     ):

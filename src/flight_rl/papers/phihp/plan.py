@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from flight_rl.files import CONFIG, locate, read_yaml, validate
+from flight_rl.files import CONFIG, locate, overlay, read_yaml, validate
 from flight_rl.flight.scenario import load_scenario
 from flight_rl.learning.phihp.aircraft import PhihpPreset
 from flight_rl.learning.phihp.classic import TASKS
 from flight_rl.learning.phihp.method import MethodSettings
-from flight_rl.learning.presets import overlay, read_preset
+from flight_rl.learning.presets import read_preset
 from flight_rl.papers.phihp import paper
 
 _QUICK = {

@@ -1,5 +1,6 @@
 """How the SAC policies are wired to the aircraft: the paper's way, this project's, or a user's."""
 
+import shlex
 from typing import Annotated
 
 from pydantic import AfterValidator
@@ -9,20 +10,18 @@ from flight_rl.control.sac.wiring.paper import PaperAltitudeWiring, PaperAttitud
 from flight_rl.errors import InputError
 from flight_rl.files import suggest
 
-SHIPPED_WEIGHTS = {"paper": "paper-hybrid", "tuned": "hybrid"}
-"""For each built-in wiring, the shipped controller that was trained with it."""
+SHIPPED_LOOPS = {"paper": "paper-sac", "tuned": "sac"}
+"""For each built-in wiring, the built-in controller that flies its frozen policies."""
 
 WiringPair = tuple[type[Wiring], type[AttitudeWiring]]
 WiringChoice = str | type[Wiring] | WiringPair
-
-_registered: dict[str, WiringPair] = {}
 
 
 def _checked_name(name: str) -> str:
     if ":" in name:
         return name
-    if name.lower() not in SHIPPED_WEIGHTS:
-        remedy = suggest(name, [*SHIPPED_WEIGHTS, "my_wiring.py:Name"])
+    if name.lower() not in SHIPPED_LOOPS:
+        remedy = suggest(name, [*SHIPPED_LOOPS, "my_wiring.py:Name"])
         raise InputError(f"unknown wiring {name!r}; {remedy}")
     return name.lower()
 
@@ -47,19 +46,10 @@ def wirings(choice: WiringChoice) -> WiringPair:
         from flight_rl.control.sac.wiring.tuned_attitude import TunedAttitudeWiring
 
         return TunedAltitudeWiring, TunedAttitudeWiring
-    if name not in _registered:
-        raise InputError(
-            f"these weights were trained with the wiring {name!r}, and code runs only where you name it; "
-            f"give the controller as FOLDER+{name}"
-        )
-    return _registered[name]
-
-
-def register_wiring(name: str, classes: object) -> None:
-    """Let `name` in presets and weights mean a user's wiring class, or their pair (altitude, attitude)."""
-    if ":" not in name:
-        raise InputError(f"these weights have the built-in wiring {name!r}; name no wiring with them")
-    _registered[name] = _pair(classes)
+    raise InputError(
+        f"the wiring {name!r} is your own code, which runs only where you name it; "
+        f"give the controller as {shlex.quote(f'FOLDER@{name}')}, or in Python the class as `wiring`"
+    )
 
 
 def _pair(classes: object) -> WiringPair:

@@ -8,10 +8,10 @@ from abc import ABC, abstractmethod
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from flight_rl.airframe import Airframe, default_airframe
-from flight_rl.control.interface import AIRSPEED, ALTITUDE, STATES, SURFACES, Reference, Vector
+from flight_rl.control.interface import AIRSPEED, ALTITUDE, MODEL_STATES, STATES, SURFACES, Reference, Vector
 from flight_rl.errors import InputError
 
 REFERENCE_ALTITUDE, REFERENCE_ROLL, REFERENCE_SIDESLIP, REFERENCE_PITCH = range(4)
@@ -97,29 +97,37 @@ class Wiring(ABC):
             raise InputError(f"{cls.__name__} lacks {', '.join(missing)}; define them")
         steps, count = 5, 2
         wiring = cls(count)
-        readings, references = np.zeros((count, len(STATES))), np.zeros((count, REFERENCE_COLUMNS))
-        readings[:, AIRSPEED] = wiring.airframe.airspeed
-        readings[:, ALTITUDE] = references[:, REFERENCE_ALTITUDE] = wiring.airframe.altitude
+        readings, references = wiring._level_flight()
         actions = np.zeros((count, cls.action_size))
         commands = (count, len(SURFACES)) if isinstance(wiring, AttitudeWiring) else (count,)
-        for name, value, shape in (
-            ("observe", wiring.observe(readings, references), (count, cls.observation_size)),
-            ("act", wiring.act(actions), commands),
-            (
-                "reward",
-                wiring.reward(np.zeros((steps, count, cls.observation_size)), actions),
-                (steps, count),
-            ),
-            ("observation_mirror", wiring.observation_mirror, (cls.observation_size,)),
-            ("action_mirror", wiring.action_mirror, (cls.action_size,)),
-        ):
+
+        def expect(name: str, value: ArrayLike, *shape: int) -> None:
             if np.shape(value) != shape:
                 raise InputError(
                     f"{cls.__name__}.{name} gives the shape {np.shape(value)} for {count} aircraft; "
                     f"make it {shape}"
                 )
+
+        size = cls.observation_size
+        expect("observe", wiring.observe(readings, references), count, size)
+        expect("act", wiring.act(actions), *commands)
+        expect("reward", wiring.reward(np.zeros((steps, count, size)), actions), steps, count)
+        expect("observation_mirror", wiring.observation_mirror, size)
+        expect("action_mirror", wiring.action_mirror, cls.action_size)
         if -1 in wiring.action_mirror and -1 not in wiring.observation_mirror:
             raise InputError(f"{cls.__name__} has an action_mirror; give it an observation_mirror too")
+
+    def _level_flight(self) -> tuple[Vector, Vector]:
+        """What `observe` is given at the cruise condition."""
+        count = len(self.memory)
+        readings, references = np.zeros((count, len(STATES))), np.zeros((count, REFERENCE_COLUMNS))
+        readings[:, AIRSPEED] = self.airframe.airspeed
+        readings[:, ALTITUDE] = references[:, REFERENCE_ALTITUDE] = self.airframe.altitude
+        if self.estimated:
+            from flight_rl.control.estimation.estimator import Estimator  # imports numba
+
+            readings = Estimator(count).update(readings, np.zeros((count, len(SURFACES))))
+        return readings, references
 
 
 class AttitudeWiring(Wiring):
@@ -132,7 +140,21 @@ class AttitudeWiring(Wiring):
 
     def objective(self, reading: Vector, observation: Vector) -> Objective:
         """IDHP's view of one aircraft's step. It stays valid through one more call."""
-        raise InputError(
-            f"{type(self).__name__} gives IDHP no derivatives; define objective, action_scale and "
-            "critic_input_size, or set controller.adaptation to null"
-        )
+        raise NotImplementedError
+
+    @classmethod
+    def check_adaptable(cls, normalised_step: bool) -> None:
+        """Refuse a user's class that does not give IDHP its derivatives, or gives them misshapen."""
+        wiring, remedy = cls(), "or set controller.adaptation to null"
+        needed = ["action_scale", "critic_input_size"] + ["error_jacobian"] * normalised_step
+        missing = [name for name in needed if not hasattr(wiring, name)]
+        if missing := missing + ["objective"] * (cls.objective is AttitudeWiring.objective):
+            raise InputError(f"{cls.__name__} gives IDHP no {', '.join(missing)}; define them, {remedy}")
+        readings, references = wiring._level_flight()
+        found = tuple(map(np.shape, wiring.objective(readings[0], wiring.observe(readings, references)[0])))
+        states = len(MODEL_STATES)
+        shapes = ((cls.critic_input_size,), (states,), (cls.observation_size, states))
+        if found != shapes:
+            raise InputError(
+                f"{cls.__name__}.objective gives the shapes {found}; make them {shapes}, {remedy}"
+            )
