@@ -20,10 +20,9 @@ from flight_rl.flight.loop import Flight
 from flight_rl.flight.scenario import Scenario, load_scenario
 from flight_rl.flight.trace import Trace
 from flight_rl.recording import messages
-from flight_rl.recording.bag_types import deserialize
 from flight_rl.recording.bag_writer import record
-from flight_rl.ros.network import keep_private
 from flight_rl.ros.graph import fly_graph, replay_graph, why_unavailable
+from flight_rl.ros.network import keep_private
 
 CONTROLLER = "hybrid"
 RING = "bare ring, default executor"
@@ -73,7 +72,7 @@ def _bag_rows(folder: Path, scenario: Scenario) -> list[Row]:
             (recorded.wall_seconds - bare.wall_seconds) * per_step,
             "us/step",
         ),
-        Row("bag size", (path / "direct.mcap").stat().st_size / bare.steps, "bytes/step"),
+        Row("bag size", (path / "direct_0.mcap").stat().st_size / bare.steps, "bytes/step"),
         Row("reading a bag as samples", best_seconds(read, 2) * per_step, "us/step"),
         Row("replay without the graph", best_seconds(replay_directly, 2) * per_step, "us/step"),
     ]
@@ -147,7 +146,7 @@ def _last_status(bag: Path) -> Any:
         *_, (_, _, data) = reader.messages(
             [c for c in reader.connections if c.msgtype == messages.STATUS.type]
         )
-    return deserialize(messages.STATUS, data)
+    return messages.STATUS.codec.fields(bytes(data))
 
 
 def _process_rows(folder: Path) -> list[Row]:
@@ -155,7 +154,7 @@ def _process_rows(folder: Path) -> list[Row]:
     out = folder / "frozen"
     arguments = ["fly", "--controller", CONTROLLER, "--graph", "processes", "--speed", "1", "--out", str(out)]
     with subprocess.Popen([sys.executable, "-m", "flight_rl", *arguments], stderr=subprocess.DEVNULL) as fly:
-        bag = out / "bag" / "bag.mcap"
+        bag = out / "bag" / "bag_0.mcap"
         while not (bag.exists() and bag.stat().st_size > 100_000):
             if fly.poll() is not None:
                 raise RuntimeError("the flight ended before a node could be frozen")

@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 DEADLINE_S = 120
+EXAMPLE = Path(__file__).parents[2] / "examples" / "own_controller_node.py"
 SHORT = """
 duration_s: 2
 sensor_noise: true
@@ -67,7 +68,7 @@ class Processes:
         (process,) = (
             each
             for each in self.alive()
-            if any(f"main({role!r})" in part or part.endswith(f"flight_rl/{role}") for part in each.cmdline())
+            if any(f"main({role!r}," in part or part.endswith(f"flight_rl/{role}") for part in each.cmdline())
         )
         return process
 
@@ -101,22 +102,22 @@ def eventually(condition, pause=lambda: time.sleep(0.02)):
 class Onlooker:
     """A plain rclpy node, with the generated messages and default QoS."""
 
-    def __init__(self, namespace="/"):
+    def __init__(self, namespace="/", name="onlooker"):
         import rclpy
         from flight_rl_msgs.msg import FlightStatus
         from rclpy.executors import SingleThreadedExecutor
 
         self._context = rclpy.Context()
         rclpy.init(context=self._context, signal_handler_options=rclpy.SignalHandlerOptions.NO)
-        self.node = rclpy.create_node("onlooker", namespace=namespace, context=self._context)
+        self.node = rclpy.create_node(name, namespace=namespace, context=self._context)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
         self._clients = {}
         self.statuses = self.collect(FlightStatus, "status")
 
-    def collect(self, kind, topic):
+    def collect(self, kind, topic, depth=10):
         received = []
-        self.node.create_subscription(kind, topic, received.append, 10)
+        self.node.create_subscription(kind, topic, received.append, depth)
         return received
 
     def publisher(self, kind, topic):

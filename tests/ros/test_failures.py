@@ -17,6 +17,35 @@ pytestmark = pytest.mark.ros
 
 FLY = ("fly", "nominal", "--controller", "pid", "--out", "run")
 ALL_BUT_ATTITUDE = [role for role in FLIGHT_ROLES if role != "attitude_controller"]
+STARVED = """
+import os, subprocess, sys, time
+
+class Looping:
+    def reset(self):
+        self.steps = 0
+
+    def step(self, state, reference):
+        self.steps += 1
+        if self.steps == 1:
+            time.sleep(1.5)  # A slow first step is part of the start.
+        if self.steps == 199:
+            self.work()
+        return [0, 0, 0]
+
+    def work(self):
+        while True:
+            pass
+
+class Starved(Looping):
+    def work(self):
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
+            os.nice(19)
+            until = time.monotonic() + 2.5
+            while time.monotonic() < until:
+                pass
+            busy.kill()
+"""
 
 
 def replayed(processes):
@@ -45,6 +74,25 @@ def test_a_dead_or_frozen_node_is_named_and_nothing_is_left(role, blow, processe
     assert replayed(processes).notes == []
 
 
+def test_a_starved_node_is_slow_and_not_dead(processes):
+    """At nice 19 beside a busy loop, it spends more than twice the timeout on one step."""
+    (processes.folder / "law.py").write_text(STARVED)
+    settings = {"scenario": "short.yaml", "controller": "law.py:Starved", "speed": 0, "timeout": 1}
+    flight = processes.node("composed", roles=ALL_BUT_ATTITUDE, **settings)
+    processes.node("attitude_controller", **settings)
+    assert "completed after 2 s" in finish(flight)
+
+
+def test_a_node_that_loops_for_ever_is_frozen(processes):
+    (processes.folder / "law.py").write_text(STARVED)
+    settings = {"scenario": "short.yaml", "controller": "law.py:Looping", "speed": 0, "timeout": 1}
+    flight = processes.node("composed", roles=ALL_BUT_ATTITUDE, **settings)
+    looping = processes.node("attitude_controller", **settings)
+    output = finish(flight, 1)
+    looping.kill()
+    assert "the attitude_controller node" in output
+
+
 def test_a_frozen_recorder_is_named_without_a_supervisor(processes, onlooker):
     flight = processes.node("composed", scenario="nominal", controller="pid", record=True)
     recorder = processes.node("recorder")
@@ -62,6 +110,8 @@ def test_an_interrupt_leaves_a_whole_bag(graph, blow, processes, onlooker):
     assert not processes.alive()
     assert (processes.folder / "run" / "bag" / "metadata.yaml").exists()
     assert replayed(processes).steps >= 10
+    with Bag(processes.folder / "run") as bag:
+        assert bag.result["outcome"] == "stopped"
 
 
 def test_after_sigkill_the_bag_is_readable_and_the_nodes_leave(processes, onlooker):

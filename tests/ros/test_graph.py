@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
@@ -23,8 +22,6 @@ from flight_rl.ros.roles import STAGE_ROLES
 from tests.ros.harness import Onlooker, finish
 
 pytestmark = pytest.mark.ros
-
-EXAMPLE = Path(__file__).parents[2] / "examples" / "own_controller_node.py"
 
 
 def solo(processes, seed=0, controller="pid"):
@@ -157,19 +154,6 @@ def test_late_subscribers_with_default_qos_get_data(processes, onlooker):
     ]
     onlooker.until(lambda: all(late))
     assert late[1][-1].controller == "pid"
-
-
-def test_the_example_controller_replaces_ours(processes):
-    (processes.folder / "turn.yaml").write_text("duration_s: 8\nreference: {roll: [{at_s: 1, to_deg: 20}]}")
-    roles = ("simulator", "sensors", "altitude_loop", "fault_injector", "recorder")
-    settings = {"scenario": "turn.yaml", "controller": "pid", "external": "attitude_controller", "speed": 0}
-    graph = processes.node("composed", roles=roles, record=True, bag="bag", **settings)
-    processes.start(sys.executable, EXAMPLE)
-    assert "external, seed 0: completed after 8 s" in finish(graph)
-    with Bag(processes.folder / "bag") as bag:
-        *_, last = bag.samples()
-    assert last.state[6] == pytest.approx(last.reference.roll, abs=0.02)
-    assert last.state[9] == pytest.approx(2000, abs=15)
 
 
 def test_names_that_look_like_numbers_stay_names(processes, monkeypatch):

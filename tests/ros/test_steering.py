@@ -6,7 +6,7 @@ import signal
 
 import numpy as np
 import pytest
-from flight_rl_msgs.msg import LearnerStatus, SetPoint
+from flight_rl_msgs.msg import AutopilotSetPoint, LearnerStatus, SetPoint
 from flight_rl_msgs.srv import ClearFault, InjectFault
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
@@ -103,6 +103,32 @@ def test_invalid_requests_and_a_long_pause_change_nothing(processes, onlooker):
     assert onlooker.statuses[-1].step == 1
     onlooker.call("resume")
     assert flight_rl.fly(processes.folder / "short.yaml", "pid").trajectory_sha256 in finish(flight)
+
+
+def test_autopilot_and_engine_faults_steer_a_flight_that_is_then_stopped(processes, onlooker):
+    flight = processes.node("composed", roles=RECORDED, controller="pid", record=True, bag="bag", paused=True)
+    onlooker.status("paused")
+    autopilot = onlooker.publisher(AutopilotSetPoint, "autopilot")
+    autopilot.publish(AutopilotSetPoint(heading_deg=90.0, bank_deg=5.0))
+    onlooker.until(lambda: "not both" in onlooker.status("paused").message)
+    autopilot.publish(AutopilotSetPoint(heading_deg=90.0))
+    autopilot.publish(AutopilotSetPoint(airspeed_mps=100.0))
+    onlooker.until(lambda: not onlooker.status("paused").message)
+    assert onlooker.call("inject_fault", InjectFault, kind="engine_failure", engine="left").step == 1
+    onlooker.call("resume")
+    onlooker.status("flying", step=20)
+    cleared = onlooker.call("clear_fault", ClearFault, target="left")
+    onlooker.status("flying", step=cleared.step + 5)
+    onlooker.call("stop")
+    assert "stopped after" in finish(flight)
+
+    with Bag(processes.folder / "bag") as bag:
+        samples, result = list(bag.samples()), bag.result
+        assert replay(bag).max_command_difference == 0
+    last = samples[-1].reference
+    assert (last.altitude, last.airspeed, last.heading) == (2000, 100, math.radians(90)) and last.roll > 0
+    assert [s.step for s in samples if s.actuation.engine_health] == list(range(1, cleared.step))
+    assert (result["outcome"], result["steered"], result["steps"]) == ("stopped", True, len(samples))
 
 
 def test_an_injected_fault_equals_a_scheduled_one_and_a_reset_forgets_the_past(processes, onlooker):

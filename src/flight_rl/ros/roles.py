@@ -10,16 +10,19 @@ STAGE_ROLES = ("sensors", *CONTROLLER_ROLES, "fault_injector")
 LEADER_ROLES = ("simulator", "player")
 FLIGHT_ROLES = ("simulator", *STAGE_ROLES)
 
+SENSES = "sense"
+"""In a heartbeat's `heeds`: the node wants the further sensors."""
+
 LOST_CONTROL_STATUS = 3
 DEFAULT_TIMEOUT_S = 2.5
 """Wall time after which a silent node counts as dead."""
 
 NODE_CLASSES = {
     "simulator": "nodes.simulator.SimulatorNode",
-    "sensors": "nodes.stages.SensorsNode",
-    "altitude_loop": "nodes.stages.AltitudeLoopNode",
-    "attitude_controller": "nodes.stages.AttitudeControllerNode",
-    "fault_injector": "nodes.stages.FaultInjectorNode",
+    "sensors": "nodes.aircraft_stages.SensorsNode",
+    "altitude_loop": "nodes.controllers.AltitudeLoopNode",
+    "attitude_controller": "nodes.controllers.AttitudeControllerNode",
+    "fault_injector": "nodes.aircraft_stages.FaultInjectorNode",
     "recorder": "nodes.recorder.RecorderNode",
     "player": "nodes.player.PlayerNode",
     "viewer": "viewing.node.ViewerNode",

@@ -1,6 +1,7 @@
 """What all the nodes share: parameters, topics, wall timers, signs of life, and ending with the flight."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -14,11 +15,14 @@ from citation_sim import CitationError
 from flight_rl.errors import FlightRlError, InputError
 from flight_rl.recording import messages
 from flight_rl.recording.messages import Topic
-from flight_rl.ros.namespaces import claim
+from flight_rl.ros.lockstep.inbox import BACKLOG, StepInbox
+from flight_rl.ros.lockstep.silence import Silence
+from flight_rl.ros.namespaces import claim, holder_pid
 from flight_rl.ros.parameters import Value, coerce
 from flight_rl.ros.roles import DEFAULT_TIMEOUT_S
 
 WATCH_PERIOD_S = 0.25
+_LAST_STATUS_WAIT_S = 1.0
 
 
 def message_class(topic: Topic) -> Any:
@@ -59,12 +63,27 @@ class BaseNode(Node):
 
     def advertise(self, topic: Topic) -> Any:
         """A publisher, which takes bytes as well as messages."""
-        return self.create_publisher(message_class(topic), topic.name, _qos(topic))
+        return self.create_publisher(message_class(topic), topic.name, _qos(topic, topic.depth))
 
     def listen(self, topic: Topic, callback: Callable[[Any], object], *, raw: bool = False) -> None:
         """Subscribe. The callback gets bytes from a raw topic, and messages from any other."""
         guarded = self._guarded(callback)
-        self.create_subscription(message_class(topic), topic.name, guarded, _qos(topic), raw=raw or topic.raw)
+        qos = _qos(topic, BACKLOG if topic.raw else topic.depth)
+        self.create_subscription(message_class(topic), topic.name, guarded, qos, raw=raw or topic.raw)
+
+    def advertise_steps(self, topics: Collection[Topic]) -> dict[Topic, Any]:
+        """Publishers for these topics and their companions."""
+        companions = (companion for topic in topics for companion in messages.COMPANIONS.get(topic, ()))
+        return {topic: self.advertise(topic) for topic in _companions_first({*topics, *companions})}
+
+    def listen_to_steps(
+        self, topics: Iterable[Topic], callback: Callable[[Topic, bytes], object]
+    ) -> StepInbox:
+        """Subscribe to parts of each step. The callback should offer each to the inbox that is returned."""
+        names = {topic: self.resolve_topic_name(topic.name) for topic in _companions_first(topics)}
+        for topic in names:
+            self.listen(topic, partial(callback, topic))
+        return StepInbox(names)
 
     def every(self, seconds: float, callback: Callable[[], object]) -> Any:
         """A timer on the wall clock, whatever `use_sim_time` says."""
@@ -74,6 +93,14 @@ class BaseNode(Node):
         """The names of the nodes that publish on a topic."""
         endpoints = self.get_publishers_info_by_topic(self.resolve_topic_name(topic.name))
         return sorted(endpoint.node_name for endpoint in endpoints)
+
+    def pid_of(self, role: str) -> int:
+        """The process of a node of this flight, or 0 if it is on another machine."""
+        return holder_pid(self.get_namespace(), role)
+
+    def interrupt(self) -> None:
+        """Called once on Ctrl-C or the like. The node is served until it is done."""
+        self.done = True
 
     def leave(self, error: Exception | None) -> None:
         """Called once before the node is destroyed, with the error that ends the process, if any."""
@@ -101,11 +128,15 @@ class BaseNode(Node):
 class FlightNode(BaseNode):
     """A node that follows the simulator or the player: it answers each status, and ends with the flight."""
 
+    awaits_last_status = False
+    """Whether, when interrupted, it stays a moment for the status that holds the result."""
+
     def __init__(self, role: str, **options: Any) -> None:
         super().__init__(role, **options)
         self.heartbeat = Heartbeat(node=role)
         self._heartbeats = self.advertise(messages.HEARTBEAT)
-        self._silence: float | None = None
+        self._silence = Silence(partial(self.pid_of, "simulator"))
+        self._is_starting = True
         self.listen(messages.STATUS, self.on_status)
         self.every(WATCH_PERIOD_S, self._watch)
 
@@ -120,9 +151,16 @@ class FlightNode(BaseNode):
     def on_status(self, status: FlightStatus) -> None:
         """Answer the sign of life of the node that leads."""
         self.done = status.phase in (FlightStatus.ENDED, FlightStatus.FAILED)
-        self._silence = None if status.phase == FlightStatus.WAITING else 0.0
+        self._is_starting = status.phase == FlightStatus.WAITING
+        self._silence.end()
         if not self.done:
             self.beat()
+
+    def interrupt(self) -> None:
+        if self.awaits_last_status and not self._is_starting:
+            self.every(_LAST_STATUS_WAIT_S, super().interrupt)
+        else:
+            super().interrupt()
 
     def leave(self, error: Exception | None) -> None:
         """Tell the node that leads why this one has failed."""
@@ -133,11 +171,10 @@ class FlightNode(BaseNode):
 
     def _watch(self) -> None:
         # Counting calls, not time, forgives a pause that this process shares, such as Ctrl-Z.
-        if self._silence is not None:
-            self._silence += WATCH_PERIOD_S
-            if self._silence >= self.timeout:
-                leader = "player" if "player" in self.publishers_of(messages.STATUS) else "simulator"
-                raise FlightRlError(silent(leader, self.timeout))
+        self._silence.extend(WATCH_PERIOD_S, self._is_starting)
+        if self._silence.seconds >= self.timeout:
+            leader = "player" if "player" in self.publishers_of(messages.STATUS) else "simulator"
+            raise FlightRlError(silent(leader, self.timeout))
 
 
 def silent(role: str, timeout: float) -> str:
@@ -145,6 +182,11 @@ def silent(role: str, timeout: float) -> str:
     return f"the {role} node has not answered for {timeout:g} s: it has died or is frozen"
 
 
-def _qos(topic: Topic) -> QoSProfile:
+def _companions_first(topics: Iterable[Topic]) -> list[Topic]:
+    """DDS connects in order, so once step 0 has arrived, a companion first sent later cannot be lost."""
+    return sorted(topics, key=lambda topic: (topic in messages.EVERY_STEP, topic.name))
+
+
+def _qos(topic: Topic, depth: int) -> QoSProfile:
     durability = DurabilityPolicy.TRANSIENT_LOCAL if topic.latched else DurabilityPolicy.VOLATILE
-    return QoSProfile(depth=topic.depth, durability=durability)
+    return QoSProfile(depth=depth, durability=durability)

@@ -1,7 +1,7 @@
 """Leading the lock-step: what the simulator and the player share.
 
 A step goes out when the one before has come back, the recorder is near enough, and the wall clock allows.
-The first is repeated until every node has it from every publisher, so that nothing is lost to slow discovery.
+The first is repeated until the second goes out, so that nothing is lost to slow discovery.
 """
 
 import json
@@ -19,12 +19,12 @@ from flight_rl.errors import FlightRlError, InputError
 from flight_rl.recording import messages
 from flight_rl.recording.cdr import encode_clock
 from flight_rl.recording.flight_log import EXTERNAL, FlightInfo, Intervention
-from flight_rl.recording.messages import Topic
-from flight_rl.ros.lockstep.inbox import Inbox
+from flight_rl.recording.messages import Step, Topic
 from flight_rl.ros.lockstep.watchdog import Watchdog
 from flight_rl.ros.nodes.base import WATCH_PERIOD_S, BaseNode, silent, stamped
+from flight_rl.ros.nodes.other_recorders import OtherRecorders
 from flight_rl.ros.nodes.time_controls import TimeControls
-from flight_rl.ros.roles import parse_external
+from flight_rl.ros.roles import SENSES, parse_external
 
 RECORDER_LEAD = 40
 """Steps that may be on their way to the recorder. Topics keep more than that, so it loses none."""
@@ -53,22 +53,21 @@ class LeaderNode(BaseNode):
         self.started_at: float | None = None
         self.finished_at: float | None = None
         self.notice = ""
+        self._other_recorders = OtherRecorders(self)
         self.gate = TimeControls(self, self).gate
         self._waited = self._stalled = 0.0
         self._watched_tick = 0
 
-    def lead(self, info: FlightInfo, roles: Sequence[str], sent: Sequence[Topic], answer: Topic) -> None:
-        """Wait for `roles`. Each step is `sent` on some topics, and comes back on `answer`."""
+    def lead(
+        self, info: FlightInfo, roles: Sequence[str], sent: Sequence[Topic], answers: Sequence[Topic]
+    ) -> None:
+        """Wait for `roles`. Each step is `sent` on some topics, and comes back on those of `answers`."""
         self.info = info
-        self.watchdog = Watchdog([role for role in roles if role not in self.external])
-        self._answer_topic = answer
-        self._answers = Inbox(answer, self.resolve_topic_name(answer.name))
-        self._outputs = {
-            topic: self.advertise(topic)
-            for topic in (messages.CLOCK, *sent, messages.FLIGHT, messages.INTERVENTION, messages.STATUS)
-        }
-        self._first_step: dict[Topic, bytes] | None = None
-        self.listen(answer, self._on_answer)
+        self.watchdog = Watchdog([role for role in roles if role not in self.external], self.pid_of)
+        others = (messages.CLOCK, messages.FLIGHT, messages.INTERVENTION, messages.STATUS)
+        self._outputs = self.advertise_steps((*sent, *others))
+        self._first_step: Step | None = None
+        self._answers = self.listen_to_steps(answers, self._on_answer)
         self.listen(messages.HEARTBEAT, self._on_heartbeat)
         self._start_timer = self.every(_START_PERIOD_S, self._await_start)
         self.every(WATCH_PERIOD_S, self._watch)
@@ -76,16 +75,20 @@ class LeaderNode(BaseNode):
         self._publish_info()
 
     @abstractmethod
-    def make_step(self) -> dict[Topic, bytes]:
+    def make_step(self) -> Step:
         """The messages of the present tick. Sets `step`."""
 
     @abstractmethod
-    def take_answer(self, data: bytes) -> bool:
+    def take_answer(self, answer: Step) -> bool:
         """Use the answer to the present tick. Returns whether there is another step."""
 
     @abstractmethod
     def conclude(self) -> None:
         """Set `result`, `report` and `exit_status`."""
+
+    def stored_result(self) -> dict[str, Any] | None:
+        """What the last status carries."""
+        return None if self.result is None else self.result.as_dict()
 
     def serve(self, name: str, kind: Any, handler: Callable[[Any], str]) -> None:
         """Offer a service. The handler says what it did, or refuses with an InputError."""
@@ -112,12 +115,16 @@ class LeaderNode(BaseNode):
         message = InterventionMessage(**intervention.message_fields())
         self._outputs[messages.INTERVENTION].publish(stamped(message, intervention.tick))
 
+    def interrupt(self) -> None:
+        self.notice, self.report = "interrupted", f"Interrupted at step {self.step}."
+        self.publish_status(FlightStatus.FAILED)
+        self.done = True
+
     def leave(self, error: Exception | None) -> None:
-        """Release the other nodes, if the end of the flight has not."""
-        if self.result is None and not self.report:
-            self.notice = str(error or "interrupted")
-            self.report = f"Interrupted at step {self.step}."
-        self.publish_status(FlightStatus.FAILED if self.finished_at is None or error else FlightStatus.ENDED)
+        """Tell the other nodes of an error, and let the last status reach them."""
+        if error is not None:
+            self.notice = str(error)
+            self.publish_status(FlightStatus.FAILED)
         self._outputs[messages.STATUS].wait_for_all_acked(Duration(seconds=_FINAL_ACK_S))
 
     def _await_start(self) -> None:
@@ -125,6 +132,8 @@ class LeaderNode(BaseNode):
         awaited = self.watchdog.not_ready()
         if not awaited:
             self._send_first_step()
+            if self._start():
+                return
             awaited = [self._holding_up()]
         self.notice = f"waiting for {', '.join(awaited)}"
         if self._waited > self._start_timeout:
@@ -135,18 +144,22 @@ class LeaderNode(BaseNode):
 
     def _send_first_step(self) -> None:
         if self._first_step is None:
-            controller_node = self.watchdog.heartbeats.get("attitude_controller")
-            if controller_node is not None:
-                self.info = self.info._replace(
-                    controller=controller_node.controller, weights_sha256=controller_node.weights_sha256
-                )
-            if self.external:
-                self.info = self.info._replace(controller=EXTERNAL)
-            self._publish_info()
+            self._complete_info()
             self._first_step = self.make_step()
         self._send(self._first_step)
 
-    def _send(self, step: dict[Topic, bytes]) -> None:
+    def _complete_info(self) -> None:
+        """Add what is known once the controller has loaded. A user's node is offered all the sensors."""
+        heartbeats = self.watchdog.heartbeats
+        if (loaded := heartbeats.get("attitude_controller")) is not None:
+            self.info = self.info._replace(controller=loaded.controller, weights_sha256=loaded.weights_sha256)
+        if self.external:
+            self.info = self.info._replace(controller=EXTERNAL)
+        if self.external or any(SENSES in heartbeat.heeds for heartbeat in heartbeats.values()):
+            self.info = self.info._replace(senses=True)
+        self._publish_info()
+
+    def _send(self, step: Step) -> None:
         self._outputs[messages.CLOCK].publish(encode_clock(self.tick))
         for topic, data in step.items():
             self._outputs[topic].publish(data)
@@ -155,8 +168,8 @@ class LeaderNode(BaseNode):
         self.watchdog.hear(heartbeat)
         self.proceed()
 
-    def _on_answer(self, data: bytes) -> None:
-        if self._first_step is not None and self._answers.offer(data):
+    def _on_answer(self, topic: Topic, data: bytes) -> None:
+        if self._first_step is not None and self._answers.offer(topic, data) and self._answers.peek():
             if self.tick:
                 self.gate.pacer.answered(time.monotonic())
             self.proceed()
@@ -166,13 +179,17 @@ class LeaderNode(BaseNode):
         recorded = self.watchdog.awaited_tick.get("recorder", self.tick + 1)
         if self.finished_at is not None:
             if recorded > self.tick:
-                self._end()
+                self.end()
             return
-        if not self._answers or (self.started_at is None and not self._start()):
+        if self.started_at is None or (answer := self._answers.peek()) is None:
             return
         if self.tick - recorded >= RECORDER_LEAD or not self.gate.allows_step():
             return
-        if self.take_answer(self._answers.popleft()):
+        if not self.tick:
+            self._send_first_step()  # for whoever has subscribed since it last went out
+            self.started_at = time.monotonic()
+        self._answers.advance()
+        if self.take_answer(answer):
             self.tick += 1
             self._send(self.make_step())
         else:
@@ -181,32 +198,37 @@ class LeaderNode(BaseNode):
             self.proceed()
 
     def _start(self) -> bool:
-        if self.watchdog.behind(0):
+        if self.watchdog.behind(0) or not self._answers.peek():
+            return False
+        if not self._other_recorders.have_subscribed():
             return False
         self._start_timer.cancel()
         self.notice = ""
         self.started_at = time.monotonic()
         self.gate.pacer.restart(self.started_at)
         self.publish_status()
+        self.proceed()
         return True
 
-    def _end(self) -> None:
+    def end(self) -> None:
+        """Publish the result, which releases the other nodes."""
         self.conclude()
         self.publish_status(FlightStatus.ENDED)
         self.done = True
 
     def _watch(self) -> None:
         # Counting calls, not time, forgives a pause that this process shares, such as Ctrl-Z.
-        if self._first_step is None:
-            return
-        silence, role = self.watchdog.longest_silence(WATCH_PERIOD_S)
+        elapsed = self.watchdog.let_pass(WATCH_PERIOD_S, self.started_at is None)
+        silence, role = self.watchdog.longest_silence()
         if silence >= self.timeout:
             raise FlightRlError(silent(role, self.timeout))
         if self.started_at is None:
             return
+        if not self.tick and self.finished_at is None:
+            self._send_first_step()
         lead = self.tick - self.watchdog.awaited_tick.get("recorder", self.tick)
-        held_up = not self._answers or lead >= RECORDER_LEAD
-        self._stalled = self._stalled + WATCH_PERIOD_S if held_up and self.tick == self._watched_tick else 0.0
+        held_up = not self._answers.peek() or lead >= RECORDER_LEAD
+        self._stalled = self._stalled + elapsed if held_up and self.tick == self._watched_tick else 0.0
         self._watched_tick = self.tick
         if self._stalled > self.timeout:
             raise FlightRlError(f"step {self.step} has waited {self.timeout:g} s for {self._holding_up()}")
@@ -215,16 +237,16 @@ class LeaderNode(BaseNode):
     def _holding_up(self) -> str:
         """The node that the present step waits for. The user's own give no heartbeat."""
         behind = self.watchdog.behind(self.tick)
-        silence, role = self.watchdog.longest_silence(0.0)
+        silence, role = self.watchdog.longest_silence()
         if silence > self.timeout / 2:
             return f"the {role} node"
-        if self.external and (not self._answers or behind):
+        if self.external and (not self._answers.peek() or behind):
             return " or ".join(
                 f"your {role} node ({', '.join(self.publishers_of(_OUTPUTS[role])) or 'not running'}) to "
                 f"publish on {self.resolve_topic_name(_OUTPUTS[role].name)} with the reading's header"
                 for role in self.external
             )
-        return f"the {behind[0]} node" if behind else f"a message on {self._answer_topic.name}"
+        return f"the {behind[0]} node" if behind else self._answers.awaited() or "ros2 bag record"
 
     def _publish_info(self) -> None:
         self._outputs[messages.FLIGHT].publish(FlightInfoMessage(**self.info.message_fields()))
@@ -238,7 +260,7 @@ class LeaderNode(BaseNode):
             step=self.step,
             phase=phase,
             message=self.notice,
-            result="" if self.result is None else json.dumps(self.result.as_dict()),
+            result=json.dumps(result) if (result := self.stored_result()) else "",
             latency_mean=self.gate.pacer.latency_mean(),
             latency_p99=self.gate.pacer.latency_p99(),
             latency_max=self.gate.pacer.latency_max,

@@ -5,11 +5,13 @@ from typing import Any
 
 from flight_rl.analysis.bag_reader import Bag
 from flight_rl.analysis.replay import PROGRESS_INTERVAL, REPLAY_TOPICS, Replay
+from flight_rl.control.registry import ControllerLike
 from flight_rl.errors import InputError
 from flight_rl.flight.scenario import Scenario
 from flight_rl.recording import messages
+from flight_rl.recording.cdr import restamp
 from flight_rl.recording.flight_log import FlightInfo
-from flight_rl.recording.messages import COMMAND, REFERENCE, Topic
+from flight_rl.recording.messages import COMMAND, COMPANIONS, GUIDANCE, READING, REFERENCE, THROTTLE, Step
 from flight_rl.ros.nodes.leader import LeaderNode
 from flight_rl.ros.roles import CONTROLLER_ROLES
 
@@ -21,12 +23,16 @@ class PlayerNode(LeaderNode):
     """
 
     def __init__(
-        self, graph: str = "ros", advance: Callable[[int], object] | None = None, **options: Any
+        self,
+        graph: str = "ros",
+        advance: Callable[[int], object] | None = None,
+        controller: ControllerLike | None = None,
+        **options: Any,
     ) -> None:
         super().__init__("player", **options)
         path = self.declare("bag", "", "The bag's folder, or its .mcap or .db3 file.")
         namespace = self.declare("bag_namespace", "", "Which flight, of a bag that holds several.")
-        controller = self.declare("controller", "", "The controller to replay to. Empty: the one that flew.")
+        named = self.declare("controller", "", "The controller to replay to. Empty: the one that flew.")
         playback = self.declare(
             "playback", False, "Republish the recorded commands too, and run no controller."
         )
@@ -38,37 +44,40 @@ class PlayerNode(LeaderNode):
         if playback:
             bag.require([messages.STATE])
             self._replay = None
-            self._sent = [topic for topic in messages.STEP_TOPICS if topic in bag.names]
-            self._steps = bag.steps(REPLAY_TOPICS, optional=self._sent)
+            sent = [topic for topic in messages.EVERY_STEP if topic in bag.names]
+            self._steps = bag.steps(REPLAY_TOPICS, optional=messages.STEP_TOPICS)
             info = bag.info or FlightInfo(Scenario(name="unknown"), 0, "")
         else:
-            self._replay = Replay(bag, controller)
+            self._replay = Replay(bag, named if controller is None else controller)
+            self._replay.senses |= bool(self.external) or controller is not None
             shown = (topic for topic in (messages.STATE, messages.ACTUATOR_INPUT) if topic in bag.names)
-            self._sent = [REFERENCE, messages.READING, *shown]
-            self._steps = self._replay.recorded_steps(also=tuple(self._sent))
+            sent = [REFERENCE, READING, *shown]
+            self._steps = self._replay.recorded_steps(also=(*sent, messages.ENGINE_INPUT))
             info = self._replay.info
+        self._sent = [topic for main in sent for topic in (*COMPANIONS.get(main, ()), main)]
         self._recorded_tick, self._recorded = next(self._steps)
         self._announced = 0
-        self.lead(info, () if playback else CONTROLLER_ROLES, self._sent, COMMAND)
+        if playback:
+            self.lead(info, (), sent, [COMMAND])
+        else:
+            self.lead(info, CONTROLLER_ROLES, sent, [COMMAND, THROTTLE])
 
-    def make_step(self) -> dict[Topic, bytes]:
-        self.step, reference, count = messages.decode_reference(self._recorded[REFERENCE])
+    def make_step(self) -> Step:
+        recorded = self._recorded
+        self.step, reference, count = messages.decode_reference(recorded[REFERENCE], recorded.get(GUIDANCE))
         interventions = self._bag.interventions
         while self._announced < len(interventions) and interventions[self._announced].number <= count:
             self.announce(interventions[self._announced]._replace(tick=self.tick, number=self._announced + 1))
             self._announced += 1
-        step = {topic: self._recorded[topic] for topic in self._sent if topic in self._recorded}
-        if self.tick != self._recorded_tick:
-            step = {
-                topic: topic.codec.encode(self.tick, *topic.codec.decode(data))
-                for topic, data in step.items()
-            }
-        step[REFERENCE] = messages.encode_reference(self.tick, self.step, reference, self._announced)
-        return step
+        step = {topic: restamp(recorded[topic], self.tick) for topic in self._sent if topic in recorded}
+        return step | messages.reference_messages(self.tick, self.step, reference, self._announced)
 
-    def take_answer(self, data: bytes) -> bool:
+    def take_answer(self, answer: Step) -> bool:
         if self._replay is not None:
-            self._replay.compare(self._recorded_tick, self._recorded, messages.decode_command(data))
+            command, throttle = answer[COMMAND], messages.decode_throttle(answer.get(THROTTLE))
+            self._replay.compare(
+                self._recorded_tick, self._recorded, messages.decode_command(command), throttle
+            )
         if self._advance is not None and (self.tick + 1) % PROGRESS_INTERVAL == 0:
             self._advance(PROGRESS_INTERVAL)
         following = next(self._steps, None)
@@ -84,6 +93,10 @@ class PlayerNode(LeaderNode):
         else:
             self.result = self._replay.result(self.info.controller, self.info.weights_sha256, self._graph)
             self.report = self.result.summary()
+
+    def stored_result(self) -> dict[str, Any] | None:
+        """A playback ends with the result of the flight that it shows."""
+        return self._bag.result if self._replay is None and self.finished_at else super().stored_result()
 
     def leave(self, error: Exception | None) -> None:
         super().leave(error)

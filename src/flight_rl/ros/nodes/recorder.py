@@ -11,21 +11,27 @@ from rclpy.serialization import serialize_message
 from flight_rl.files import new_folder
 from flight_rl.flight.loop import Observer
 from flight_rl.recording import messages
-from flight_rl.recording.bag_steps import Joiner, to_sample
+from flight_rl.recording.bag_steps import to_sample
 from flight_rl.recording.bag_writer import BagWriter
 from flight_rl.recording.cdr import tick_of
 from flight_rl.recording.messages import Topic
-from flight_rl.ros.lockstep.inbox import Inbox
 from flight_rl.ros.nodes.base import FlightNode
 from flight_rl.ros.nodes.leader import RECORDER_LEAD
 from flight_rl.ros.viewer_topics import VIEWER_TOPICS
 
-_UNSTEPPED = (messages.HEARTBEAT, messages.SET_POINT, *(Topic(*entry) for entry in VIEWER_TOPICS.items()))
+_UNSTEPPED = (
+    messages.HEARTBEAT,
+    messages.SET_POINT,
+    messages.AUTOPILOT,
+    *(Topic(*entry) for entry in VIEWER_TOPICS.items()),
+)
 _FLUSH_CHECK_S = 0.1
 
 
 class RecorderNode(FlightNode):
     """Records every topic of the graph. Its heartbeats tell the simulator how far it has got."""
+
+    awaits_last_status = True
 
     def __init__(self, observers: Sequence[Observer] = (), writes: bool = True, **options: Any) -> None:
         super().__init__("recorder", **options)
@@ -35,14 +41,10 @@ class RecorderNode(FlightNode):
         self._observers = observers
         self._writes = writes
         self._bag: BagWriter | None = None
-        self._joiner = Joiner(messages.STEP_TOPICS)
         self._informed = False
         self._early_interventions: list[bytes] = []
         self.heartbeat.ready = True
-        self._inboxes = {t: Inbox(t, self.resolve_topic_name(t.name)) for t in messages.STEP_TOPICS}
-        del self._inboxes[messages.LEARNER]
-        for topic in messages.STEP_TOPICS:
-            self.listen(topic, partial(self._on_part, topic, self._inboxes.get(topic)))
+        self._steps = self.listen_to_steps(messages.STEP_TOPICS, self._on_part)
         self.listen(messages.FLIGHT, self._on_flight)
         if writes:
             self.listen(messages.INTERVENTION, self._on_intervention, raw=True)
@@ -50,7 +52,7 @@ class RecorderNode(FlightNode):
                 self.listen(topic, partial(self._write, topic), raw=True)
 
     def awaited_tick(self) -> int:
-        return self._joiner.next_tick
+        return self._steps.tick
 
     def on_status(self, status: FlightStatus) -> None:
         self._write(messages.STATUS, serialize_message(status))
@@ -88,25 +90,20 @@ class RecorderNode(FlightNode):
 
     def _write(self, topic: Topic, data: bytes) -> None:
         if self._bag is not None:
-            self._bag.write(topic, max(self._joiner.next_tick - 1, 0), data)
+            self._bag.write(topic, max(self._steps.tick - 1, 0), data)
 
-    def _on_part(self, topic: Topic, inbox: Inbox | None, data: bytes) -> None:
-        if not self._informed:
-            return  # The first step is repeated until it has been recorded.
-        if inbox is None:
-            tick = tick_of(data)
-        elif inbox.offer(data):
-            tick = inbox.next_tick - 1
-            inbox.clear()
-        else:
+    def _on_part(self, topic: Topic, data: bytes) -> None:
+        # The first step is repeated until it has been recorded.
+        if not (self._informed and self._steps.offer(topic, data)):
             return
-        if (step := self._joiner.add(topic, tick, data)) is None:
-            return
-        if self._bag is not None:
-            self._bag.write_step(tick, step)
-        if self._observers:
-            sample = to_sample(tick, step)
-            for observe in self._observers:
-                observe(sample)
-        if tick % (RECORDER_LEAD // 2) == 0:
-            self.beat()
+        while step := self._steps.peek():
+            tick = self._steps.tick
+            self._steps.advance()
+            if self._bag is not None:
+                self._bag.write_step(tick, step)
+            if self._observers:
+                sample = to_sample(tick, step)
+                for observe in self._observers:
+                    observe(sample)
+            if tick % (RECORDER_LEAD // 2) == 0:
+                self.beat()

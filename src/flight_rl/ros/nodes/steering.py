@@ -1,32 +1,40 @@
-"""The simulator's services and its set-point topic. A request is checked before any node hears of it."""
+"""The simulator's services and set-point topics. A request is checked before any node hears of it."""
 
 import math
+from collections import deque
 from typing import Any
 
 from flight_rl_msgs.srv import ClearFault, InjectFault
 from std_srvs.srv import SetBool, Trigger
 
-from flight_rl.control.interface import DT
+from flight_rl.control.interface import DT, Reference
 from flight_rl.errors import InputError
 from flight_rl.files import validate
 from flight_rl.flight.faults import Fault, FaultSchedule, step_at
-from flight_rl.flight.simulator import Simulator
+from flight_rl.flight.simulator import Simulator, check_faults
 from flight_rl.recording import messages
 from flight_rl.recording.flight_log import Intervention
 from flight_rl.ros.nodes.leader import LeaderNode
+
+_LATERAL = {"heading_deg", "bank_deg"}
+_SET_POINT_LABELS = {
+    "altitude_m": "{:g} m",
+    "airspeed_mps": "{:g} m/s",
+    "heading_deg": "heading {:g} deg",
+    "bank_deg": "{:g} deg of bank",
+}
 
 
 class Steering:
     """Turns requests into interventions. It holds the simulator, since a reset replaces that."""
 
-    _set_point: tuple[float, float] | None
-    _logged: tuple[float, float] | None
+    _logged: dict[str, float]
 
-    def __init__(self, node: LeaderNode) -> None:
+    def __init__(self, node: LeaderNode, simulator: Simulator) -> None:
         self._node = node
         self.interventions = 0
         self.restarting = self.stopping = False
-        self._start_afresh()
+        self._begin(simulator)
         node.serve("inject_fault", InjectFault, self._inject_fault)
         node.serve("clear_fault", ClearFault, self._clear_fault)
         node.serve("set_learning", SetBool, self._set_learning)
@@ -34,13 +42,20 @@ class Steering:
         node.serve("reset", Trigger, self._reset)
         node.serve("stop", Trigger, self._stop)
         node.listen(messages.SET_POINT, self._on_set_point)
+        node.listen(messages.AUTOPILOT, self._on_set_point)
+
+    def begin_step(self) -> Simulator:
+        """The simulator, with the interventions that take effect now."""
+        while self._due:
+            self._due.popleft().apply_to_faults(self.simulator.faults)
+        return self.simulator
 
     def log_set_point(self) -> None:
         """Make an intervention of the newest set-point, if it is a change. Called once a step."""
-        if self._set_point != self._logged and self._set_point is not None:
-            self._logged = altitude, bank = self._set_point
-            label = f"hold {altitude:g} m and {bank:g} deg of bank"
-            self._intervene("set_point", label, altitude_m=altitude, bank_deg=bank)
+        if self._set_point != self._logged:
+            self._logged = self._set_point
+            held = (_SET_POINT_LABELS[key].format(value) for key, value in self._set_point.items())
+            self._intervene("set_point", f"hold {' and '.join(held)}", **self._set_point)
 
     def _intervene(self, kind: str, label: str, /, **arguments: Any) -> Intervention:
         """Make something take effect at the next step, in every node."""
@@ -50,28 +65,42 @@ class Steering:
             node.tick + 1, node.next_step(), self.interventions, kind, arguments, label
         )
         node.announce(intervention)
+        intervention.apply_to_faults(self._faults)
+        self._due.append(intervention)
+        self.simulator.steered = kind != "reset"
         return intervention
 
-    def _start_afresh(self) -> None:
-        self.simulator = Simulator(self._node.info.scenario, self._node.info.seed)
-        self._faults = FaultSchedule(self._node.info.scenario.faults)
-        self._set_point = self._logged = None
+    def _begin(self, simulator: Simulator) -> None:
+        self.simulator = simulator
+        self._faults = FaultSchedule(simulator.scenario.faults)  # a step ahead of the simulator's own
+        self._due: deque[Intervention] = deque()
+        self._set_point: dict[str, float] = {}
+        self._logged = {}
 
     def _on_set_point(self, message: Any) -> None:
         try:
-            self.simulator.steer(message.altitude_m, math.radians(message.bank_deg))
+            self._set_point = self._steer(_given(message))
+            self._node.notice = ""
         except InputError as refusal:
             self._node.notice = f"set-point refused: {refusal}"
             self._node.get_logger().warning(self._node.notice, throttle_duration_sec=1.0)
-            return
-        self._node.notice = ""
-        self._set_point = (message.altitude_m, message.bank_deg)
+
+    def _steer(self, given: dict[str, float]) -> dict[str, float]:
+        """Hold what is given, and the rest as it is now. Returns all that is held."""
+        if given.keys() >= _LATERAL:
+            raise InputError("give heading_deg or bank_deg, not both")
+        now = self._set_point or _as_set_point(self.simulator.reference)
+        replaced = _LATERAL if given.keys() & _LATERAL else ()
+        held = {key: value for key, value in now.items() if key not in replaced} | given
+        heading = math.radians(held["heading_deg"]) if "heading_deg" in held else None
+        bank = math.radians(held.get("bank_deg", 0.0))
+        self.simulator.steer(held["altitude_m"], bank, held.get("airspeed_mps"), heading)
+        return held
 
     def _inject_fault(self, request: Any) -> str:
         step, end = self._node.next_step(), self._node.info.scenario.steps
-        fields = {name: getattr(request, name) for name in request.get_fields_and_field_types()}
-        given = {name: value for name, value in fields.items() if value not in ("", request.UNSET)}
-        fault = validate({"at_s": round(step * DT, 2)} | given, Fault, "inject_fault")
+        fault = validate({"at_s": round(step * DT, 2)} | _given(request), Fault, "inject_fault")
+        check_faults(self.simulator.plant, [fault])
         if step_at(fault.at_s) < step:
             raise InputError(
                 f"at_s: {fault.at_s:g} has passed; leave it out, or give {step * DT:.2f} or more"
@@ -82,20 +111,18 @@ class Steering:
             fault.label if step_at(fault.at_s) == step else f"{fault.label} from {fault.at_s:g} s, scheduled"
         )
         intervention = self._intervene("inject_fault", label, **fault.model_dump(exclude_none=True))
-        intervention.apply_to_faults(self._faults)
         return self._done(intervention)
 
     def _clear_fault(self, request: Any) -> str:
         kind, target = request.kind.lower() or None, request.target.lower() or None
         active = self._faults.active(self._node.next_step())
-        cleared = [f for f in active if kind in (None, f.kind) and target in (None, f.surface or f.sensor)]
+        cleared = [f for f in active if kind in (None, f.kind) and target in (None, f.target)]
         if not cleared:
             raise InputError(
                 f"no active fault matches; active: {', '.join(f.label for f in active) or 'none'}"
             )
         label = f"cleared {', '.join(fault.label for fault in cleared)}"
         intervention = self._intervene("clear_fault", label, kind=kind, target=target)
-        intervention.apply_to_faults(self._faults)
         return self._done(intervention)
 
     def _set_learning(self, request: Any) -> str:
@@ -112,7 +139,8 @@ class Steering:
         self._check_started()
         self.restarting = True
         self._node.gate.hurry()
-        self._start_afresh()
+        past = self.simulator
+        self._begin(Simulator(past.scenario, past.seed, past.plant))
         return self._done(self._intervene("reset", "reset"))
 
     def _stop(self, _: Any) -> str:
@@ -135,3 +163,19 @@ class Steering:
         report = f"{intervention.label} at step {intervention.step}"
         self._node.get_logger().info(report)
         return report
+
+
+def _given(message: Any) -> dict[str, Any]:
+    """The fields that were filled in."""
+    left_out = ("", getattr(message, "UNSET", None))
+    fields = {name: getattr(message, name) for name in message.get_fields_and_field_types()}
+    return {name: value for name, value in fields.items() if value not in left_out}
+
+
+def _as_set_point(reference: Reference) -> dict[str, float]:
+    held = {"altitude_m": reference.altitude}
+    if reference.airspeed is not None:
+        held["airspeed_mps"] = reference.airspeed
+    if reference.heading is None:
+        return held | {"bank_deg": math.degrees(reference.roll)}
+    return held | {"heading_deg": math.degrees(reference.heading) % 360}

@@ -21,7 +21,7 @@ def run_nodes(
     must_stop: Callable[[], object],
     watch: Callable[[], None] = lambda: None,
 ) -> dict[str, "FlightNode"]:
-    """Run a node for each role, with its keyword arguments, until all are done or `must_stop`.
+    """Run a node for each role, with its keyword arguments, until all are done. `must_stop` interrupts them.
 
     Raises the first error of any node, or of `watch`, which is called every POLL_S.
     """
@@ -47,9 +47,13 @@ def run_nodes(
                 nodes[role] = node = classes[role](context=context, **options)
                 resources.callback(node.destroy_node)
                 executor.add_node(node)
-            never = rclpy.Future()
-            while not must_stop() and not all(node.done for node in nodes.values()):
+            never, is_interrupted = rclpy.Future(), False
+            while not all(node.done for node in nodes.values()):
                 watch()
+                if not is_interrupted and (is_interrupted := bool(must_stop())):
+                    for node in nodes.values():
+                        if not node.done:
+                            node.interrupt()
                 executor.spin_until_future_complete(never, timeout_sec=POLL_S)
                 for node in nodes.values():
                     if node.error is not None:

@@ -1,0 +1,62 @@
+"""Among rosbag2's nodes. Plain rclpy nodes do here what those do: subscribe late, and publish unasked."""
+
+import time
+
+import pytest
+from flight_rl_msgs.msg import AircraftState, FlightInfo, SurfaceCommand
+
+from flight_rl.analysis.bag_reader import Bag
+from flight_rl.recording import messages
+from flight_rl.ros.graph import fly_graph
+from flight_rl.ros.nodes.base import message_class
+from flight_rl.ros.roles import CONTROLLER_ROLES
+from tests.ros.harness import Onlooker, finish
+
+pytestmark = pytest.mark.ros
+
+
+def test_a_recorder_that_was_started_first_gets_step_0_though_it_subscribes_late(processes):
+    recorder = Onlooker(name="rosbag2_recorder")
+    flight = processes.node("composed", scenario="short.yaml", controller="pid", speed=0)
+    recorder.until(lambda: recorder.node.count_publishers("actuator_input"))
+    time.sleep(1.0)
+    received = [recorder.collect(message_class(topic), topic.name, 1000) for topic in messages.EVERY_STEP]
+    recorder.until(lambda: all(received) or flight.poll() is not None)
+    recorder.close()
+    finish(flight)
+    assert [each[0].step for each in received] == [0] * len(received)
+
+
+def test_step_0_is_repeated_in_a_pause(processes, onlooker):
+    processes.node("composed", scenario="short.yaml", controller="pid", paused=True)
+    onlooker.status("paused")
+    received = [onlooker.collect(AircraftState, "state"), onlooker.collect(SurfaceCommand, "command")]
+    onlooker.until(lambda: all(received))
+    assert [each[0].step for each in received] == [0, 0]
+
+
+@pytest.mark.parametrize("first", [0, 30])
+def test_controller_nodes_answer_a_played_bag_or_say_what_they_lack(first, processes, onlooker):
+    from rclpy.qos import DurabilityPolicy, QoSProfile
+
+    fly_graph(processes.folder / "short.yaml", "pid", bag=processes.folder / "bag")
+    with Bag(processes.folder / "bag") as bag:
+        info, steps = bag.info, [step for _, step in bag.steps(messages.EVERY_STEP)]
+    nodes = processes.node("composed", roles=CONTROLLER_ROLES)
+    commands = onlooker.collect(SurfaceCommand, "command", 1000)
+    played = {
+        t: onlooker.node.create_publisher(message_class(t), t.name, 1000)
+        for t in (messages.REFERENCE, messages.READING)
+    }
+    onlooker.until(lambda: all(publisher.get_subscription_count() == 2 for publisher in played.values()))
+    assert "waiting for a message on /flight" in nodes.stdout.readline()
+    for step in steps[first:]:
+        for topic, publisher in played.items():
+            publisher.publish(step[topic])
+    latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    onlooker.node.create_publisher(FlightInfo, "flight", latched).publish(FlightInfo(**info.message_fields()))
+    if first:
+        assert any("step 0 on /reading, where step 30 came" in nodes.stdout.readline() for _ in range(3))
+    else:
+        onlooker.until(lambda: commands and commands[-1].step == 199)
+        assert commands[-1].elevator == messages.decode_command(steps[-1][messages.COMMAND])[0]
