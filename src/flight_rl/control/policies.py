@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from flight_rl.airframe import Airframe
-from flight_rl.control.interface import AltitudeLoop, AttitudeLoop, Reference, Vector
+from flight_rl.control.estimation.in_flight import EstimatingAltitudeLoop, EstimatingAttitudeLoop
+from flight_rl.control.interface import Reference, Vector
+from flight_rl.control.sac.loops import estimator_for
 from flight_rl.control.sac.wiring import SHIPPED_LOOPS, WiringChoice, wirings
 from flight_rl.control.sac.wiring.base import Observations, Wiring, bounded, reference_row
 from flight_rl.errors import InputError
@@ -26,9 +28,10 @@ class _WiredPolicy:
             )
         self._policy, self._wiring_type, self._action_repeat = policy, wiring_type, action_repeat
 
-    def reset(self, airframe: Airframe) -> None:
+    def restart(self, airframe: Airframe) -> Wiring:
         self._wiring = self._wiring_type(1, airframe)
         self._steps = 0
+        return self._wiring
 
     def step(self, reading: Vector, reference: Reference) -> Vector:
         observations = self._wiring.observe(reading[None], reference_row(reference))
@@ -51,7 +54,7 @@ class _WiredPolicy:
         return actions.clip(-1.0, 1.0)
 
 
-class PolicyAttitudeLoop(AttitudeLoop):
+class PolicyAttitudeLoop(EstimatingAttitudeLoop):
     """A policy of the attitude environment that has this `wiring`. It acts every `action_repeat` steps.
 
     Alone, it flies under the shipped altitude loop of its wiring.
@@ -66,14 +69,15 @@ class PolicyAttitudeLoop(AttitudeLoop):
         self.reset()
 
     def reset(self) -> None:
+        wiring = self._policy.restart(self.airframe)  # which whoever flies the loop may have changed
+        super().__init__(self.airframe, estimator_for(wiring))
         super().reset()
-        self._policy.reset(self.airframe)
 
     def _command(self, reading: Vector, reference: Reference, pitch: float) -> Vector:
         return self._policy.step(reading, reference)
 
 
-class PolicyAltitudeLoop(AltitudeLoop):
+class PolicyAltitudeLoop(EstimatingAltitudeLoop):
     """A policy of the altitude environment that has this `wiring`. It acts every `action_repeat` steps.
 
     Alone, it flies over the shipped attitude policy that the environment has.
@@ -88,8 +92,9 @@ class PolicyAltitudeLoop(AltitudeLoop):
         self.reset()
 
     def reset(self) -> None:
+        wiring = self._policy.restart(self.airframe)  # which whoever flies the loop may have changed
+        super().__init__(self.airframe, estimator_for(wiring))
         super().reset()
-        self._policy.reset(self.airframe)
 
     def _pitch(self, reading: Vector, reference: Reference, last_command: Vector) -> float:
         return float(self._policy.step(reading, reference))
