@@ -14,7 +14,6 @@ from flight_rl.control.interface import STATES, LearnerStatus, Reference, Vector
 from flight_rl.control.tolerance.allocation import Allocator
 from flight_rl.control.tolerance.status import healthy_model, learner_status
 
-
 _HALVING_LEAD = 0.03  # s of the estimate's lead, at which the gains are halved
 
 
@@ -55,13 +54,14 @@ class AdaptivePidAttitudeLoop(EstimatingAttitudeLoop):
 
     def reset(self) -> None:
         super().reset()
-        self._rate_loop, self._allocator = RateLoop(), Allocator(self.estimator)
+        # A rate limit ahead of the servo's own would only add lag, which these gains do not bear.
+        self._rate_loop, self._allocator = RateLoop(), Allocator(self.estimator, paces=False)
         self.learning = True
         self._reversions = 0
 
     def revert(self) -> None:
         if not self.learning:
-            self._allocator = Allocator(self.estimator)
+            self._allocator = Allocator(self.estimator, paces=False)
         self._reversions += 1
 
     def status(self) -> LearnerStatus:

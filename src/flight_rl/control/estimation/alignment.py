@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from flight_rl.control.interface import DT
+from flight_rl.control.interface import DT, Vector
 from flight_rl.control.signals import Record
 from flight_rl.kernels import kernel
 
@@ -47,6 +47,7 @@ ALIGNMENT = np.dtype(
         ("roughness", "f8"),
         ("implied_rate", "f8"),
         ("integrals", "f8", _HISTORY),
+        ("samples", "f8", _HISTORY),  # for a sensor that is earlier than the gyros
     ]
 )
 
@@ -78,15 +79,25 @@ def align(
     covariance[_DRIFT, _DRIFT] += DT * aligned["roughness"] * channel.drift_wander**2
     covariance[_LATENESS, _LATENESS] += DT * min(_LATENESS_WANDER, channel.lateness) ** 2
 
+    aligned["samples"][step % _HISTORY] = sensor["value"]
     if sensor["interval"]:
-        steps_back = 0.0 if is_replaced else state[_LATENESS] / DT
-        whole = max(math.floor(steps_back), 0)
-        newer = integrals[(step - whole) % _HISTORY]
-        slope = (newer - integrals[(step - whole - 1) % _HISTORY]) / DT
-        expected = newer - slope * DT * (steps_back - whole) + state[_OFFSET]
-        _correct(aligned, sensor, sensor["value"] - expected, 0.0 if is_replaced else -slope)
-    aligned["value"] = integral + state[_OFFSET] + (not is_replaced) * state[_DRIFT] * state[_LATENESS]
+        steps_late = 0.0 if is_replaced else min(max(state[_LATENESS] / DT, -step), step)
+        expected, slope = _look_back(integrals, step, max(steps_late, 0.0))
+        measured, _ = _look_back(aligned["samples"], step, max(-steps_late, 0.0))
+        _correct(aligned, sensor, measured - expected - state[_OFFSET], 0.0 if is_replaced else -slope)
+    aligned["value"] = (
+        integral + state[_OFFSET] + (not is_replaced) * state[_DRIFT] * max(state[_LATENESS], 0.0)
+    )
     aligned["rate"] = implied_rate + state[_DRIFT]
+
+
+@kernel
+def _look_back(history: Vector, step: int, steps_back: float) -> tuple[float, float]:
+    """The value and its rate that many steps ago."""
+    whole = math.floor(steps_back)
+    newer = history[(step - whole) % _HISTORY]
+    change = newer - history[(step - whole - 1) % _HISTORY]
+    return newer - change * (steps_back - whole), change / DT
 
 
 @kernel(error_model="numpy")

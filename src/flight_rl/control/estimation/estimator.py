@@ -29,8 +29,6 @@ from flight_rl.control.estimation import moments
 from flight_rl.control.estimation.alignment import ALIGNMENT, Channel, align, start_alignment
 from flight_rl.control.estimation.belief import BELIEF, believe, is_excited
 from flight_rl.control.estimation.effectiveness import (
-    ACCELERATION,
-    RATE,
     RHO,
     SIZE,
     SLOPES,
@@ -58,7 +56,7 @@ from flight_rl.control.estimation.hardware import (
     weigh,
 )
 from flight_rl.control.estimation.predictor import carry_forward
-from flight_rl.control.estimation.sampling import SAMPLING, sample, start_sampling
+from flight_rl.control.estimation.sampling import SAMPLING, follow, sample, start_sampling
 from flight_rl.control.interface import ALPHA, ALTITUDE, BETA, DT, PITCH, ROLL, STATES, P, Q, R, Vector
 from flight_rl.control.signals import Record, clip, euler_rates
 from flight_rl.kernels import kernel
@@ -67,8 +65,8 @@ _ALIGNED = (ROLL, PITCH, ALPHA, BETA, ALTITUDE)
 _CHANNELS = (
     Channel(offset_wander=2e-4, drift_wander=2e-5, drift=1e-3, lateness=0.05),  # rad
     Channel(offset_wander=2e-4, drift_wander=2e-5, drift=1e-3, lateness=0.05),
-    Channel(offset_wander=2e-3, drift_wander=2e-3, drift=0.02, lateness=0.0),
-    Channel(offset_wander=1e-3, drift_wander=1e-3, drift=0.01, lateness=0.0),
+    Channel(offset_wander=2e-3, drift_wander=2e-3, drift=0.02, lateness=0.02),
+    Channel(offset_wander=1e-3, drift_wander=1e-3, drift=0.01, lateness=0.02),
     Channel(offset_wander=0.003, drift_wander=0.008, drift=1.0, lateness=0.25),  # m
 )
 _SAMPLED = (P, Q, R, *_ALIGNED)
@@ -78,6 +76,8 @@ _GYROS = np.array([_SAMPLED.index(rate) for rate in AXIS_RATES])
 
 _WEIGHING_INTERVAL = 3  # steps; the axes take turns
 _SERVO_SHARE_OF_DELAY = 0.35  # no reading tells a servo's delay from a sensor's, so their split is a guess
+_OBSERVER_LAG = 0.03  # s
+_OBSERVER_LAG_PER_DELAY = 0.5
 _TIMING_ERROR = 0.7  # steps, that the grid of lags and delays leaves
 _LINEAR_ALPHA = 0.91  # share of the stall angle up to which the model holds
 _LARGEST_ANGLE_CHANGE = 0.1  # rad a step
@@ -88,6 +88,7 @@ _AIRCRAFT = np.dtype(
         ("state", "f8", COLUMNS),  # at the time of the gyros' readings
         ("changes", "f8", COLUMNS),  # in the latest step
         ("moves", "f8", 3),  # of the surfaces in the latest step, times their effectiveness
+        ("accelerations", "f8", 3),  # rad/s^2, of each surface's body rate
         ("washed_out", "f8"),  # the yaw rate that the yaw damper sees
         ("pressure", "f8"),
         ("damping", "f8"),
@@ -222,7 +223,7 @@ def _track_axes(
     pressure, damping = aircraft["pressure"], aircraft["damping"]
     for axis in range(3):
         drive_servos(hardware[axis], commands[axis], model["servo_rates"][axis], step)
-        changes[AXIS_RATES[axis]] = DT * trackers[axis]["state"][ACCELERATION]
+        changes[AXIS_RATES[axis]] = DT * aircraft["accelerations"][axis]
         moves[axis] = beliefs[axis]["effectiveness"] * move_ahead(hardware[axis], step, 0)
     damper, aircraft["washed_out"] = moments.damper_move(model, aircraft["washed_out"], changes[R])
     moves[RUDDER] += damper
@@ -249,8 +250,17 @@ def _track_axes(
             if hardware[0]["energy"] + hardware[1]["energy"] + hardware[2]["energy"] > 0.0:
                 choose(hardware, axis, model["servo_rates"][axis])
         believe(beliefs[axis], tracker, hardware[axis])
-    for axis in range(3):
-        state[AXIS_RATES[axis]] = trackers[axis]["state"][RATE]
+        modelled = known + beliefs[axis]["effectiveness"] * power * move
+        _observe_rate(aircraft, axis, gyro, modelled, hardware[axis]["delay"])
+
+
+@kernel
+def _observe_rate(aircraft: Record, axis: int, gyro: Record, modelled_change: float, delay: float) -> None:
+    """Follow the gyro with the believed model, the more slowly the further its errors would be extrapolated."""
+    lag = _OBSERVER_LAG + _OBSERVER_LAG_PER_DELAY * DT * delay
+    aircraft["state"][AXIS_RATES[axis]], aircraft["accelerations"][axis], _ = follow(
+        aircraft["state"][AXIS_RATES[axis]], aircraft["accelerations"][axis] + modelled_change, gyro, lag
+    )
 
 
 @kernel

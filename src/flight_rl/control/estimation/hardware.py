@@ -14,6 +14,7 @@ import math
 
 import numpy as np
 
+from flight_rl.control.estimation.sampling import follow
 from flight_rl.control.interface import DT
 from flight_rl.control.signals import Record, clip
 from flight_rl.kernels import kernel
@@ -121,16 +122,12 @@ def observe(
     hardware: Record, gyro: Record, known_change: float, power: float, step: int, is_excited: bool
 ) -> None:
     """Take in the gyro, and the change of angular acceleration in this step that is not the surface's doing."""
-    hardware["acceleration"] += known_change
-    hardware["rate"] += DT * hardware["acceleration"]
+    hardware["rate"], hardware["acceleration"], correction = follow(
+        hardware["rate"], hardware["acceleration"] + known_change, gyro, 1.0 / _BANDWIDTH
+    )
     interval = gyro["interval"]
     if not interval:
         return
-    pole, innovation = (1.0 - _FILTER_SHARE) ** interval, gyro["value"] - hardware["rate"]
-    correction = (1.0 - pole) ** 2 * innovation / (interval * DT)
-    hardware["rate"] += (1.0 - pole**2) * innovation
-    hardware["acceleration"] += correction
-
     products, squares, filtered = hardware["products"], hardware["squares"], hardware["filtered"]
     if is_excited:
         left, kept = correction / (interval * power), 1.0 - interval * DT / _WINDOW

@@ -10,7 +10,7 @@ import numpy as np
 
 from flight_rl.control.aircraft_model import AILERON, AXIS_RATES, ELEVATOR, RUDDER, airspeed_of, flow_rates
 from flight_rl.control.estimation import moments
-from flight_rl.control.estimation.effectiveness import ACCELERATION, SLOPES
+from flight_rl.control.estimation.effectiveness import SLOPES
 from flight_rl.control.estimation.estimates import ALPHA_RATE, BETA_RATE, CLIMB_RATE, COLUMNS
 from flight_rl.control.estimation.hardware import move_ahead
 from flight_rl.control.interface import ALPHA, ALTITUDE, BETA, DT, PITCH, ROLL, P, Q, R, Vector
@@ -37,7 +37,7 @@ def carry_forward(
     for column in range(COLUMNS):
         state[column] = estimate[column]
     for axis in range(3):
-        accelerations[axis] = trackers[axis]["state"][ACCELERATION]
+        accelerations[axis] = aircraft["accelerations"][axis]
         changes[AXIS_RATES[axis]] = DT * accelerations[axis]
     pressure, damping, washed_out = aircraft["pressure"], aircraft["damping"], aircraft["washed_out"]
     sine, cosine = math.sin(state[ROLL]), math.cos(state[ROLL])

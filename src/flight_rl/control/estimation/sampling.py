@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from flight_rl.control.interface import DT
 from flight_rl.control.signals import Record, clip
 from flight_rl.kernels import kernel
 
@@ -65,3 +66,14 @@ def sample(sensor: Record, value: float, least_deviation: float, longest_period:
     sensor["first_difference"], sensor["second_difference"] = change, second
     is_rounded = sensor["resolution"] < _COARSEST_RESOLUTION * least_deviation
     sensor["variance"] = max(sensor["noise"], is_rounded * _ROUNDING_VARIANCE * sensor["resolution"] ** 2)
+
+
+@kernel
+def follow(value: float, rate: float, sensor: Record, lag: float) -> tuple[float, float, float]:
+    """A step of an observer with both poles at -1 / lag: the value, its rate, and the rate's correction."""
+    value += DT * rate
+    if not sensor["interval"]:
+        return value, rate, 0.0
+    pole, innovation = math.exp(-sensor["interval"] * DT / lag), sensor["value"] - value
+    correction = (1.0 - pole) ** 2 * innovation / (sensor["interval"] * DT)
+    return value + (1.0 - pole**2) * innovation, rate + correction, correction

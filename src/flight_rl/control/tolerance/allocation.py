@@ -34,6 +34,7 @@ _SURFACE = np.dtype(
     [
         ("belief", "f8"),  # the estimator's, as of the last step of learning
         ("divisor", "f8"),
+        ("rate_margin", "f8"),
         ("lost", "?"),
         ("lost_for", "f8"),  # s
         ("disputed_for", "f8"),  # s for which the belief has spoken against `lost`
@@ -46,11 +47,12 @@ _SURFACE = np.dtype(
 
 
 class Allocator:
-    """`surfaces` has a record for each surface."""
+    """`surfaces` has a record for each surface. Unless it `paces`, commands may outrun the servos."""
 
-    def __init__(self, estimator: Estimator) -> None:
+    def __init__(self, estimator: Estimator, paces: bool = True) -> None:
         self.surfaces = np.zeros(3, _SURFACE)
         self.surfaces["belief"] = self.surfaces["divisor"] = 1.0
+        self.surfaces["rate_margin"] = _RATE_MARGIN if paces else math.inf
         self._records = (
             aircraft_model(estimator.airframe),
             self.surfaces,
@@ -106,7 +108,10 @@ def _allocate(
                 surface["rest"] += DT * clip(
                     (last_command[axis] - surface["rest"]) / _REST_LAG, _REST_RATE / power
                 )
-        reachable, rate_limit = min(max(free, low), high), _RATE_MARGIN * hardware[axis]["rate_limit"]
+        reachable, rate_limit = (
+            min(max(free, low), high),
+            surface["rate_margin"] * hardware[axis]["rate_limit"],
+        )
         surface["unmet"] = wanted[axis] - reachable * surface["divisor"]
         wanted[axis] = last_command[axis] + clip(reachable - last_command[axis], rate_limit * DT)
         is_exhausted = surface["lost"] or not _AT_STOP * low < reachable < _AT_STOP * high
