@@ -14,12 +14,11 @@ from typing import NamedTuple
 import numpy as np
 
 from flight_rl.control.interface import DT, Vector
-from flight_rl.control.signals import Record
+from flight_rl.control.signals import Record, clip
 from flight_rl.kernels import kernel
 
 _OFFSET, _DRIFT, _LATENESS = range(3)
 _HISTORY = 64  # steps
-_LATENESS_RANGE = (-0.3, 0.6)  # s
 _LATENESS_WANDER = 3e-4  # s per root second
 _NOISE_FOLLOWING = 0.03  # share a step
 _FASTEST_NOISE_FOLLOWING = 0.15  # share a sample
@@ -36,6 +35,7 @@ class Channel(NamedTuple):
     drift_wander: float  # per root second, in calm air
     drift: float  # at the start
     lateness: float  # at the start
+    largest_lateness: float  # either way
 
 
 ALIGNMENT = np.dtype(
@@ -85,6 +85,7 @@ def align(
         expected, slope = _look_back(integrals, step, max(steps_late, 0.0))
         measured, _ = _look_back(aligned["samples"], step, max(-steps_late, 0.0))
         _correct(aligned, sensor, measured - expected - state[_OFFSET], 0.0 if is_replaced else -slope)
+        state[_LATENESS] = clip(state[_LATENESS], channel.largest_lateness)
     aligned["value"] = (
         integral + state[_OFFSET] + (not is_replaced) * state[_DRIFT] * max(state[_LATENESS], 0.0)
     )
@@ -120,4 +121,3 @@ def _correct(aligned: Record, sensor: Record, innovation: float, by_lateness: fl
         state[i] += spread[i] * innovation / variance
         for j in range(3):
             covariance[i, j] -= spread[i] * spread[j] / variance
-    state[_LATENESS] = min(max(state[_LATENESS], _LATENESS_RANGE[0]), _LATENESS_RANGE[1])

@@ -63,11 +63,11 @@ from flight_rl.kernels import kernel
 
 _ALIGNED = (ROLL, PITCH, ALPHA, BETA, ALTITUDE)
 _CHANNELS = (
-    Channel(offset_wander=2e-4, drift_wander=2e-5, drift=1e-3, lateness=0.05),  # rad
-    Channel(offset_wander=2e-4, drift_wander=2e-5, drift=1e-3, lateness=0.05),
-    Channel(offset_wander=2e-3, drift_wander=2e-3, drift=0.02, lateness=0.02),
-    Channel(offset_wander=1e-3, drift_wander=1e-3, drift=0.01, lateness=0.02),
-    Channel(offset_wander=0.003, drift_wander=0.008, drift=1.0, lateness=0.25),  # m
+    Channel(offset_wander=2e-4, drift_wander=2e-5, drift=1e-3, lateness=0.05, largest_lateness=0.22),  # rad
+    Channel(offset_wander=2e-4, drift_wander=2e-5, drift=1e-3, lateness=0.05, largest_lateness=0.22),
+    Channel(offset_wander=2e-3, drift_wander=2e-3, drift=0.02, lateness=0.02, largest_lateness=0.22),
+    Channel(offset_wander=1e-3, drift_wander=1e-3, drift=0.01, lateness=0.02, largest_lateness=0.22),
+    Channel(offset_wander=0.003, drift_wander=0.008, drift=1.0, lateness=0.25, largest_lateness=0.6),  # m
 )
 _SAMPLED = (P, Q, R, *_ALIGNED)
 _LEAST_DEVIATIONS = (2e-4, 2e-4, 2e-4, 1e-4, 1e-4, 1e-4, 1e-4, 0.02)  # rad/s, rad and m
@@ -133,6 +133,8 @@ class Estimator:
         self.trackers["healthy"][mask, :, SLOPES:] = self._slopes
         self.trackers["change_deviations"][mask, :, SLOPES:] = self._deviations
         self.hardware["assumed_ideal"][mask] = not self._identifies_hardware
+        self.hardware["positions"][mask] = np.array(self.airframe.initial_command)[:, None]
+        self.beliefs["trail"][mask] = self.airframe.initial_command
         self.beliefs["effectiveness"][mask] = self.beliefs["settled"][mask] = 1.0
 
     def update(

@@ -52,6 +52,7 @@ class Allocator:
     def __init__(self, estimator: Estimator, paces: bool = True) -> None:
         self.surfaces = np.zeros(3, _SURFACE)
         self.surfaces["belief"] = self.surfaces["divisor"] = 1.0
+        self.surfaces["rest"] = estimator.airframe.initial_command
         self.surfaces["rate_margin"] = _RATE_MARGIN if paces else math.inf
         self._records = (
             aircraft_model(estimator.airframe),

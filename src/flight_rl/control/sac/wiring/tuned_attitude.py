@@ -165,8 +165,12 @@ def _track(memory: Record, estimate: Vector, reference: Vector) -> tuple[tuple[f
 
 
 @kernel
-def _start(memory: Record, estimate: Vector, reference: Vector) -> None:
+def _start(model: Record, memory: Record, estimate: Vector, reference: Vector) -> None:
     memory["started"] = 1.0
+    for axis in range(3):
+        deflection = model["initial_command"][axis]
+        memory["deflections"][axis] = memory["deflection_trails"][axis] = deflection
+        memory["servo_positions"][axis] = deflection
     memory["roll_reference"][GIVEN], memory["roll_reference"][GOVERNED] = (
         reference[REFERENCE_ROLL],
         estimate[ROLL],
@@ -183,7 +187,7 @@ def _observe(models: Record, memories: Record, estimates: Vector, references: Ve
     for row in range(len(estimates)):
         memory, estimate, seen = memories[row], estimates[row], observations[row]
         if not memory["started"]:
-            _start(memory, estimate, references[row])
+            _start(model, memory, estimate, references[row])
         memory["pressure"] = pressure = estimate[PRESSURE]
         errors, roll_acceleration = _track(memory, estimate, references[row])
 
