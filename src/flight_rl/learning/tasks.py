@@ -8,12 +8,42 @@ import numpy as np
 
 from citation_sim import Servos
 from flight_rl.airframe import Airframe
-from flight_rl.control.interface import DT, Vector
+from flight_rl.control.interface import (
+    AIRSPEED,
+    ALPHA,
+    ALTITUDE,
+    BETA,
+    DT,
+    PITCH,
+    ROLL,
+    STATES,
+    P,
+    Q,
+    R,
+    Vector,
+)
 from flight_rl.flight.references import ease, ramp
+from flight_rl.flight.scenario import Scenario
 from flight_rl.flight.sensor_suite import Hardware
 from flight_rl.plants.interface import Damage
 
 EPISODE_STEPS = 2000
+
+# What the varied tasks draw.
+_ALTITUDES, _AIRSPEEDS = (0.5, 2.75), (0.91, 1.64)  # in the cruise condition's
+_FAULT_CHANCE = 0.25  # of each kind of damage, and of each slow surface
+_LARGEST_DAMAGE = Damage(cg_shift=0.28, tail_loss=0.7, icing=0.5)
+_LARGEST_SLOWNESS = (1.8, 2.0, 0.0)  # as the wiring's
+_EFFECTIVENESS = (0.9, 1.2)  # what an allocator that is a little off leaves
+_LONGEST_LAG, _LONGEST_SERVO_DELAY = 0.11, 0.1  # s
+_REAL_HARDWARE_CHANCE, _NOISE_CHANCE = 0.5, 0.4
+_NOISE = Scenario(sensor_noise=True).hardware.noise
+_SENSOR_GROUPS = (  # with the range of their delay in s, and their rates in Hz
+    ([P, Q, R], (0.03, 0.13), (25, 50, 100)),
+    ([ROLL, PITCH], (0.03, 0.13), (25, 50, 100)),
+    ([ALPHA, BETA], (0.03, 0.16), (50, 100)),
+    ([AIRSPEED, ALTITUDE], (0.1, 0.4), (10, 12.5, 25)),
+)
 
 _TIME = np.arange(EPISODE_STEPS + 1, dtype=np.float64) * DT
 _ZERO = np.zeros_like(_TIME)
@@ -78,22 +108,30 @@ def _varied(
     rng: np.random.Generator, airframe: Airframe, climb: Vector, sideslip: Vector, pitch: Vector
 ) -> Episode:
     """Adds random turns, and an aircraft anywhere in the envelope, at times damaged or slow to answer."""
-    altitude, airspeed = (
-        airframe.altitude * rng.uniform(0.5, 2.75),
-        airframe.airspeed * math.exp(rng.uniform(-0.093, 0.497)),
-    )
+    altitude = airframe.altitude * rng.uniform(*_ALTITUDES)
+    airspeed = airframe.airspeed * math.exp(rng.uniform(*np.log(_AIRSPEEDS)))
     roll = _moves(rng, math.radians(rng.uniform(15, 50)), pause=5.0, shortest=1.5, longest=3.0)
-    damage = Damage(*(rng.uniform(0, (0.28, 0.7, 0.5)) * (rng.random(3) < 0.25)))
-    slowness = rng.uniform(0, (1.8, 2.0, 0.0)) * (rng.random(3) < 0.25)
+    damage = Damage(*(rng.uniform(0, _LARGEST_DAMAGE) * (rng.random(3) < _FAULT_CHANCE)))
+    slowness = rng.uniform(0, _LARGEST_SLOWNESS) * (rng.random(3) < _FAULT_CHANCE)
+    is_real = rng.random() < _REAL_HARDWARE_CHANCE
     return Episode(
         np.column_stack((altitude + climb, roll, sideslip, pitch)),
         altitude,
         airspeed,
-        Servos(lag=rng.uniform(0.0, 0.11)),
-        tuple(rng.uniform(0.9, 1.2, 3) / (1 - damage.tail_loss, 1, 1)),
+        Servos(lag=rng.uniform(0.0, _LONGEST_LAG), delay=rng.uniform(0.0, _LONGEST_SERVO_DELAY) * is_real),
+        tuple(rng.uniform(*_EFFECTIVENESS, 3) / (1 - damage.tail_loss, 1, 1)),
         tuple(slowness),
         damage,
+        hardware=_real_sensors(rng) if is_real else None,
     )
+
+
+def _real_sensors(rng: np.random.Generator) -> Hardware:
+    """Each group of sensors is late and slow in its own way, and all are noisy or none."""
+    delay, rate = np.zeros(len(STATES)), np.full(len(STATES), 1 / DT)
+    for sensors, delays, rates in _SENSOR_GROUPS:
+        delay[sensors], rate[sensors] = rng.uniform(*delays), rng.choice(rates)
+    return Hardware(delay, rate, noise=_NOISE * (rng.random() < _NOISE_CHANCE))
 
 
 def _moves(rng: np.random.Generator, largest: float, pause: float, shortest: float, longest: float) -> Vector:
