@@ -38,6 +38,7 @@ class Airframe(Settings):
     trim_alpha: float
     trim_command: PerSurface
     trim_throttle: float  # from 0 at idle to 1 at full thrust
+    initial_command: PerSurface = (0.0, 0.0, 0.0)  # where the surfaces stand when a flight starts there
 
     state_matrix: Annotated[tuple[_PerState, ...], _Rows]
     input_matrix: Annotated[tuple[PerSurface, ...], _Rows]
