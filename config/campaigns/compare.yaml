@@ -4,7 +4,7 @@ description: >-
   hardware.
 controllers: [hybrid, indi]
 scenarios: [nominal, flight_test]
-draws: 10
+draws: 5
 vary:
   altitude_m: {uniform: [1000, 4000]}
   airspeed_mps: {uniform: [90, 130]}
