@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from flight_rl.airframe import Airframe
     from flight_rl.control.interface import AltitudeLoop, AttitudeLoop, Controller, ControllerError, Reference
+    from flight_rl.control.policies import PolicyAltitudeLoop, PolicyAttitudeLoop
     from flight_rl.errors import FlightRlError, InputError
     from flight_rl.flight.controllers import load_controller
     from flight_rl.flight.loop import fly
@@ -20,6 +21,8 @@ __all__ = [
     "ControllerError",
     "FlightRlError",
     "InputError",
+    "PolicyAltitudeLoop",
+    "PolicyAttitudeLoop",
     "Reference",
     "Scenario",
     "fly",
@@ -36,6 +39,8 @@ _HOMES = {
     "ControllerError": "control.interface",
     "FlightRlError": "errors",
     "InputError": "errors",
+    "PolicyAltitudeLoop": "control.policies",
+    "PolicyAttitudeLoop": "control.policies",
     "Reference": "control.interface",
     "Scenario": "flight.scenario",
     "fly": "flight.loop",

@@ -36,6 +36,50 @@ def write_campaign(folder, controllers="[pid]", duration=2, draws=3):
     )
 
 
+def write_law(folder, trim=-0.03):
+    """A user's controller in two files."""
+    (folder / "trims.py").write_text(f"ELEVATOR = {trim}")
+    (folder / "law.py").write_text(
+        "from trims import ELEVATOR\n"
+        "class Law:\n"
+        "    def __init__(self, gain=1): self.gain = gain\n"
+        "    def reset(self): pass\n"
+        "    def step(self, state, reference):\n"
+        "        return [ELEVATOR + state[1] / self.gain, state[6], 0]\n"
+    )
+
+
+def test_a_sweep_of_gains_is_a_campaign_that_notices_an_edit(cli, tmp_path):
+    write_law(tmp_path)
+    write_campaign(tmp_path, "[{controller: 'law.py:Law', arguments: {gain: {grid: [2, 4]}}}]", draws=2)
+    assert cli("campaign", "study.yaml", "--workers", 1, "--out", "out").status == 0
+    rows = table(tmp_path / "out")
+    assert [(row["controller"], row["arguments.gain"]) for row in rows[:2]] == [
+        ("law.py:Law(gain=2)", "2.0"),
+        ("law.py:Law(gain=4)", "4.0"),
+    ]
+    assert len({row["trajectory_sha256"] for row in rows}) == 4
+    alone = json.loads(cli("campaign", "study.yaml", "--row", 4, "--json").out)
+    for key in ("controller", "trajectory_sha256", "controller_sha256"):
+        assert alone[key] == rows[3][key]
+    assert (tmp_path / "out/figures/sweep-arguments_gain.pdf").exists()
+    write_law(tmp_path, trim=-0.04)
+    assert "differs in: controllers" in cli("campaign", "study.yaml", "--out", "out").err
+
+
+def test_each_aircraft_is_flown_and_an_edit_of_its_file_is_noticed(cli, tmp_path):
+    (tmp_path / "plans").mkdir()
+    (tmp_path / "plans/high.yaml").write_text("coefficients: shipped\naltitude_m: 4000\nairspeed_mps: 120")
+    (tmp_path / "plans/study.yaml").write_text(
+        "controllers: pid\nscenarios: nominal\naircraft: [citation, high.yaml]\nvary: {duration_s: 1}"
+    )
+    assert cli("campaign", "plans/study.yaml", "--workers", 1, "--out", "out").status == 0
+    flown = [(row["aircraft"], round(float(row["airspeed_max_mps"]))) for row in table(tmp_path / "out")]
+    assert flown == [("citation", 90), ("high.yaml", 120)]
+    (tmp_path / "plans/high.yaml").write_text("coefficients: shipped\naltitude_m: 4000\nairspeed_mps: 110")
+    assert "differs in: aircraft" in cli("campaign", "plans/study.yaml", "--out", "out").err
+
+
 def test_a_row_flown_alone_equals_its_row_and_names_stay_text(cli, tmp_path):
     name = "=1+1 <i>$x$"
     shutil.copytree(weights_path("paper-hybrid").parent, tmp_path / name)
@@ -97,7 +141,8 @@ def is_alive(process):
 def test_a_cluster_that_loses_a_worker_gives_the_local_table(cli, start, wait_until, tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
     trained = shutil.copytree(weights_path("paper-hybrid").parent, tmp_path / "trained")
-    write_campaign(tmp_path, "[pid, trained]", duration=15, draws=12)
+    write_campaign(tmp_path, "[pid, trained, law.py:Law]", duration=15, draws=8)
+    write_law(tmp_path)
     assert cli("campaign", "study.yaml", "--out", "local").status == 0
 
     # The scheduler waits this long for a result that the killed worker held; 30 s by default.
@@ -116,6 +161,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_table(cli, start, wait_un
         process = start("flight_rl", "campaign", "study.yaml", "--out", "remote", "--scheduler", address)
         wait_until((tmp_path / "remote/journal.sqlite").exists)
         shutil.rmtree(trained)
+        (tmp_path / "law.py").unlink()
+        (tmp_path / "trims.py").unlink()
         wait_until(lambda: journalled(tmp_path / "remote") > 2 and client.processing()[victim])
         workers["a"].kill()
         _, err = process.communicate(timeout=240)

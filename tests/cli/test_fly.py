@@ -51,6 +51,32 @@ def test_lost_control_has_status_3_and_all_its_files(cli, tmp_path):
     assert (tmp_path / "runs/dive-pid-001/flight.png").exists()
 
 
+@pytest.mark.parametrize("graph", ["none", pytest.param("composed", marks=pytest.mark.ros)])
+def test_a_users_prints_stay_out_of_the_result_and_its_exception_is_shown(cli, short, tmp_path, graph):
+    (tmp_path / "law.py").write_text(
+        "class Law:\n"
+        "    def __init__(self, steps=1000): self.steps = steps\n"
+        "    def reset(self): print('hello'); self.left = self.steps\n"
+        "    def step(self, state, reference):\n"
+        "        self.left -= 1\n"
+        "        return [-0.03, 0 / self.left, 0]\n"
+    )
+    run = cli("fly", short, "--controller", "law.py:Law", "--graph", graph, "--json", "--out", "out")
+    assert (json.loads(run.out)["controller"], "hello" in run.err) == ("law.py:Law", True)
+    with Bag(tmp_path / "out") as bag:
+        assert bag.info.source_sha256 == bag.result["controller_sha256"] != ""
+    run = cli("fly", short, "--controller", "law.py:Law(steps=51)", "--graph", graph)
+    assert run.status == 1
+    assert all(text in run.err for text in ("step 50 (0.50 s)", 'law.py", line 6', "ZeroDivisionError"))
+
+
+def test_ctrl_c_before_the_flight_names_no_bag(cli, short, tmp_path):
+    (tmp_path / "slow.py").write_text("raise KeyboardInterrupt")
+    run = cli("fly", short, "--controller", "slow.py:Law", "--graph", "none")
+    assert (run.status, "bag" in run.err) == (1, False)
+    assert not list(tmp_path.glob("runs/*"))
+
+
 def test_no_run_overwrites_another(cli, short, tmp_path):
     earlier = tmp_path / "runs/short-pid-001"
     earlier.mkdir(parents=True)
@@ -71,6 +97,11 @@ def test_no_run_overwrites_another(cli, short, tmp_path):
         (["--speed", "-1"], "speed must be"),
         (["--speed", "nan"], "speed must be"),
         ([*DIRECT, "--namespace", "left"], "--namespace"),
+        ([*DIRECT, "--watch"], "--watch needs the ROS 2 graph"),
+        ([*DIRECT, "--external", "attitude_controller"], "--external needs"),
+        (["--external", "sensors"], "attitude_controller"),
+        (["--aircraft", "c172"], "c172p"),
+        (["--controller", "my_law.py:Law"], "no file"),
     ],
 )
 def test_bad_input_has_status_2_and_leaves_nothing(cli, tmp_path, arguments, named):
@@ -108,6 +139,7 @@ def test_a_signal_leaves_a_whole_bag(start, wait_until, tmp_path, scenario, numb
     with Bag(tmp_path / "stopped") as bag:
         steps = len(list(bag.samples()))
     assert (process.returncode, bag.notes) == (status, [])
+    assert bag.result["outcome"] == ("stopped" if status else "completed")
     assert "interrupted" in err if status else json.loads(out)["steps"] == steps
 
 

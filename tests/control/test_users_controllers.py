@@ -142,18 +142,22 @@ def test_a_dropout_is_held_unless_the_controller_asks_to_see_it():
     assert math.isnan(law.altitude)
 
 
-def test_it_may_read_the_further_sensors_and_set_the_throttle():
+def test_it_may_read_the_further_sensors_blame_one_and_set_the_throttle():
     class Full(Gives):
         throttle = 1.5
 
         def sense(self, extra):
             self.extra = extra
 
+        def sensor_health(self):
+            return np.arange(12) == PITCH
+
     law = Full(lambda: default_airframe().trim_command)
     assert flown(law)[-1].actuation.throttle == (1.0, 1.0)
     assert law.extra.specific_force[2] == pytest.approx(-GRAVITY, rel=0.2)
     assert law.extra.ground_velocity[0] == pytest.approx(90, abs=3)
     assert law.extra.deflections[0] == pytest.approx(default_airframe().trim_command[0])
+    assert flight_rl.fly(SHORT, law).blamed_sensors == ["pitch"]
     law.throttle = [1, 1, 1]
     with pytest.raises(ControllerError, match="throttle"):
         flown(law)

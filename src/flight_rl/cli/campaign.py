@@ -48,7 +48,7 @@ def campaign(
         flight = plan.flight(row)
         fly_and_report(
             plan.scenario(flight),
-            plan.controller(flight).spec.source,
+            plan.controller(flight).spec,
             flight.seed,
             graph="none",
             out=out,

@@ -15,11 +15,22 @@ class Graph(str, Enum):
     none = "none"
 
 
+ControllerName = Annotated[
+    str,
+    typer.Option(metavar="NAME", help="A built-in name, a folder that `train` wrote, or FILE.py:Name."),
+]
+AircraftName = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="A built-in name, an aircraft file, or FILE.py:Name. [default: the scenario's]"
+    ),
+]
+
+
 def fly(
     scenario: Annotated[str, typer.Argument(help="A built-in name or a YAML file.")] = "nominal",
-    controller: Annotated[
-        str, typer.Option(metavar="NAME", help="A built-in name, or a folder that `train` wrote.")
-    ] = "hybrid",
+    controller: ControllerName = "hybrid",
+    aircraft: AircraftName = None,
     seed: Annotated[
         int, typer.Option(metavar="N", min=0, max=2**63 - 1, help="Of noise and turbulence.")
     ] = 0,
@@ -32,8 +43,17 @@ def fly(
         ),
     ] = None,
     speed: Annotated[
-        float, typer.Option(metavar="X", help="Simulated seconds a second; 0 is as fast as possible.")
-    ] = 0.0,
+        float | None,
+        typer.Option(
+            metavar="X",
+            help="Simulated seconds a second; 0 is as fast as possible. [default: 0; with --watch: 1]",
+        ),
+    ] = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Watch and steer the flight in a browser.")] = False,
+    external: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ROLE", help="Wait for your own node in this one's place; may be repeated."),
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="A new or empty folder. [default: a new one under runs/]"),
@@ -43,15 +63,19 @@ def fly(
 ) -> None:
     """Fly one scenario, and write result.json, flight.png and bag/."""
     from flight_rl.cli.single_flight import fly_and_report
+    from flight_rl.control.spec import ControllerSpec
     from flight_rl.flight.scenario import load_scenario
+    from flight_rl.ros.roles import parse_external
 
     fly_and_report(
-        load_scenario(scenario),
-        controller,
+        load_scenario(scenario, aircraft),
+        ControllerSpec.parse(controller),
         seed,
         graph=None if graph is None else graph.value,
-        speed=speed,
         out=out,
         as_json=as_json,
+        speed=float(watch) if speed is None else speed,
         namespace=namespace,
+        external=parse_external(",".join(external or ())),
+        watch=watch,
     )

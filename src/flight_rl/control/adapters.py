@@ -6,17 +6,19 @@ from numpy.typing import ArrayLike
 
 from flight_rl.airframe import Airframe
 from flight_rl.control.interface import (
+    STATES,
     AltitudeLoop,
     AttitudeLoop,
     ExtraReadings,
     Reference,
     Vector,
     call_users,
+    users_numbers,
 )
 
 
 class PlainController(Protocol):
-    """The least that flies. It may also have `throttle`, `sense(extra)` and `holds_readings`."""
+    """The least that flies. It may also have `throttle`, `sense`, `holds_readings` and `sensor_health`."""
 
     def reset(self) -> object:
         """Start a new flight."""
@@ -53,6 +55,15 @@ class WholeControllerLoop(AttitudeLoop):
     def sense(self, extra: ExtraReadings) -> None:
         if self.senses:
             call_users(self._steps_flown, self.controller.sense, extra)
+
+    def sensor_health(self) -> tuple[bool, ...] | None:
+        if not hasattr(self.controller, "sensor_health"):
+            return None
+        blamed = call_users(self._steps_flown, self.controller.sensor_health)
+        if blamed is None:
+            return None
+        meaning = "sensor_health: a boolean for each of the twelve readings"
+        return tuple(map(bool, users_numbers(self._steps_flown, blamed, len(STATES), meaning)))
 
     def _command(self, reading: Vector, reference: Reference, pitch: float) -> Vector:
         command: Vector = self.controller.step(reading, reference)

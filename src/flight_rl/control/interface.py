@@ -156,7 +156,7 @@ class AltitudeLoop(_Loop, ABC):
         if not self.is_users:
             return angle if math.isfinite(angle := hook(*arguments)) else 0.0
         given = call_users(self._steps_flown, hook, *map(copy, arguments))
-        return _numbers(self._steps_flown, given, 1, f"{hook.__name__}: one angle, in rad")[0]
+        return users_numbers(self._steps_flown, given, 1, f"{hook.__name__}: one angle, in rad")[0]
 
     def _bank(self, reading: Vector, reference: Reference) -> float:
         """The bank reference, while the reference has a heading. It is asked for before the pitch."""
@@ -233,14 +233,14 @@ class AttitudeLoop(_Loop, ABC):
         given = call_users(self._steps_flown, self._command, reading, reference, pitch)
         if (throttle := self.throttle) is not None:
             engines = len(self.airframe.thrust_matrix)
-            each = _numbers(
+            each = users_numbers(
                 self._steps_flown,
                 [throttle] * engines if np.isscalar(throttle) else throttle,
                 engines,
                 f"the throttle: one number, or {engines} for the engines, from 0 to 1",
             )
             self.throttle = tuple(min(max(lever, 0.0), 1.0) for lever in each)
-        return _numbers(
+        return users_numbers(
             self._steps_flown, given, len(SURFACES), "the command: elevator, aileron and rudder, in rad"
         )
 
@@ -315,7 +315,7 @@ def call_users(step: int, function: Callable[..., Any], *arguments: Any) -> Any:
         raise _error(step, f"raised an exception:\n{users_traceback(error)}") from error
 
 
-def _numbers(step: int, given: object, count: int, meaning: str) -> list[float]:
+def users_numbers(step: int, given: object, count: int, meaning: str) -> list[float]:
     """What the user's code gave, if that is `count` finite numbers."""
     try:
         array = np.asarray(given, dtype=np.float64)

@@ -1,5 +1,6 @@
 """Flying a campaign, and its table with a row a flight."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +29,7 @@ EXTREMES = {
 }
 """The keys of a result's extremes, with their headings."""
 
+_ROUNDING = 1e-6  # the share by which another processor may change a score
 _CHANNELS = ("altitude", "pitch", "roll", "sideslip")
 _LATER_CHANNELS = ("heading", "airspeed")
 _MEASURES = (
@@ -155,15 +157,15 @@ def _fly(job: _Job) -> dict[str, Any]:
 
 def _check_first_release(campaign: Campaign, runner: JobRunner, stage: str) -> None:
     """Refuse to add to the first release's rows if a controller with the same weights now flies otherwise."""
-    old: dict[str, tuple[PlannedFlight, str]] = {}
+    old: dict[str, tuple[PlannedFlight, float]] = {}
     finished = 0
     for job in runner.results(stage):
         finished += job.error is None
         if job.value and job.value["format_version"] == 1 and len(old) < len(campaign.controllers):
             flight = campaign.flight(job.position + 1)
-            old.setdefault(flight.controller, (flight, job.value["trajectory_sha256"]))
-    for flight, sha256 in old.values() if finished < campaign.size else ():
-        if _fly(_job(campaign, flight))["trajectory_sha256"] != sha256:
+            old.setdefault(flight.controller, (flight, job.value["nmae_percent"]))
+    for flight, nmae in old.values() if finished < campaign.size else ():
+        if not math.isclose(_fly(_job(campaign, flight))["nmae_percent"], nmae, rel_tol=_ROUNDING):
             raise InputError(
                 f"row {flight.row} is from an earlier release, whose {flight.controller} flies otherwise; "
                 "finish the campaign with that release, or choose another folder"

@@ -42,7 +42,8 @@ MAX_AIRCRAFT = 100
 MAX_SCENARIOS = 1000
 MAX_MAPS = 12
 _MOST_CHECKS = 5000
-_FOR_OTHER_AIRCRAFT: Any = {"reference": {"altitude": {"__all__": {"within_power"}}}}
+# Neither changes a flight of the Citation.
+_INERT: Any = {"description": True, "reference": {"altitude": {"__all__": {"within_power"}}}}
 _HOW_TO_VARY = "; to vary it, write {grid: [...]}, {choice: [...]} or {uniform: [low, high]}"
 
 
@@ -184,7 +185,7 @@ class Campaign:
             "variables": list(self.variation.variables),
             "controllers": [(name, controller.sha256) for name, controller in self.controllers.items()],
             "scenarios": [
-                (name, s.model_dump(exclude_defaults=True, exclude=_FOR_OTHER_AIRCRAFT))
+                (name, s.model_dump(exclude_defaults=True, exclude=_INERT))
                 for name, s in self.scenarios.items()
             ],
         }
@@ -238,6 +239,13 @@ class Campaign:
             check_faults(plants[self.aircraft_of(flight)], scenario.faults)
         except InputError as error:
             raise InputError(f"{self._source}: on {name}: {error}") from None
+
+
+def upgrade_identity(stored: dict[str, Any]) -> dict[str, Any]:
+    """The first release's identity of a campaign as today's, which leaves out the scenarios' descriptions."""
+    for _, scenario in stored.get("scenarios", ()):
+        scenario.pop("description", None)
+    return stored
 
 
 def load_campaign(

@@ -1,0 +1,33 @@
+import pickle
+import shutil
+
+import flight_rl
+from flight_rl.analysis.campaigns.portable import PortableAircraft, PortableController
+from flight_rl.plants.aircraft import load_airframe
+
+SHORT = flight_rl.Scenario(duration_s=0.5)
+
+
+def test_an_object_travels_with_its_state():
+    class Constant:
+        def __init__(self, elevator):
+            self.elevator = elevator
+
+        def reset(self):
+            pass
+
+        def step(self, state, reference):
+            return self.elevator, 0, 0
+
+    sent = pickle.loads(pickle.dumps(PortableController.pack(Constant(0.01))))
+    there, here = flight_rl.fly(SHORT, sent.load()), flight_rl.fly(SHORT, Constant(0.01))
+    assert (there.controller, there.trajectory_sha256) == ("Constant", here.trajectory_sha256)
+    assert sent.sha256 != PortableController.pack(Constant(0.02)).sha256
+
+
+def test_an_aircraft_file_travels(tmp_path):
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/high.yaml").write_text("coefficients: shipped\naltitude_m: 4000\nairspeed_mps: 120")
+    packed = PortableAircraft.pack(str(tmp_path / "own/high.yaml"))
+    shutil.rmtree(tmp_path / "own")
+    assert load_airframe(packed.locate()).airspeed == 120
