@@ -2,7 +2,7 @@
 
 It is told nothing of the hardware. A step has four parts:
 
-1. `sampling` sees which readings are new, and how noisy.
+1. `cross_check` replaces a sensor that lies, and `sampling` sees which readings are new, and how noisy.
 2. For each axis, `hardware` identifies the servo and the delay, `effectiveness` tracks the rate and what the
    surface does to it, and `belief` settles on an effectiveness.
 3. `alignment` brings the angles and the altitude into step with the gyros.
@@ -28,6 +28,7 @@ from flight_rl.control.aircraft_model import (
 from flight_rl.control.estimation import moments
 from flight_rl.control.estimation.alignment import ALIGNMENT, Channel, align, start_alignment
 from flight_rl.control.estimation.belief import BELIEF, believe, is_excited
+from flight_rl.control.estimation.cross_check import cross_check, new_cross_check
 from flight_rl.control.estimation.effectiveness import (
     RHO,
     SIZE,
@@ -107,6 +108,8 @@ class Estimator:
         self.airframe = airframe or default_airframe()
         self._model = aircraft_model(self.airframe)
         self._aircraft = np.zeros(count, _AIRCRAFT)
+        self._first_check = new_cross_check(self.airframe)
+        self.checks = np.repeat(self._first_check, count)
         self._sensors = np.zeros((count, len(_SAMPLED)), SAMPLING)
         self._alignments = np.zeros((count, len(_ALIGNED)), ALIGNMENT)
         self.hardware = np.zeros((count, 3), HARDWARE)
@@ -129,6 +132,7 @@ class Estimator:
         """Start a new flight for these aircraft."""
         for records in self._records:
             records[mask] = 0
+        self.checks[mask] = self._first_check
         self.trackers["healthy"][mask, :, RHO] = self.trackers["change_deviations"][mask, :, RHO] = 1.0
         self.trackers["healthy"][mask, :, SLOPES:] = self._slopes
         self.trackers["change_deviations"][mask, :, SLOPES:] = self._deviations
@@ -145,13 +149,14 @@ class Estimator:
         `last_commands` are those of the step before. With a `mask`, only those aircraft take a step.
         """
         rows = self._everyone if mask is None else mask
-        _update(self._model, *self._records, readings, last_commands, rows, self._estimates)
+        _update(self._model, self.checks, *self._records, readings, last_commands, rows, self._estimates)
         return self._estimates
 
 
 @kernel
 def _update(
     models: Record,
+    checks: Record,
     fleet: Record,
     sensors: Record,
     alignments: Record,
@@ -167,7 +172,8 @@ def _update(
     for row in range(len(rows)):
         if not rows[row]:
             continue
-        aircraft, reading, estimate = fleet[row], readings[row], estimates[row]
+        cross_check(checks[row], readings[row])
+        aircraft, reading, estimate = fleet[row], checks[row]["values"], estimates[row]
         aircraft["pressure"], aircraft["damping"] = scales(model, reading)
         if aircraft["step"] == 0:
             _start(model, aircraft, sensors[row], alignments[row], hardware[row], trackers[row], reading)
@@ -177,7 +183,7 @@ def _update(
             _track_axes(
                 model, aircraft, sensors[row], hardware[row], trackers[row], beliefs[row], commands[row]
             )
-        _align_angles(model, aircraft, sensors[row], alignments[row], reading)
+        _align_angles(model, aircraft, sensors[row], alignments[row], checks[row])
 
         for column in range(COLUMNS):
             estimate[column] = aircraft["state"][column]
@@ -267,12 +273,12 @@ def _observe_rate(aircraft: Record, axis: int, gyro: Record, modelled_change: fl
 
 @kernel
 def _align_angles(
-    model: Record, aircraft: Record, sensors: Record, alignments: Record, reading: Vector
+    model: Record, aircraft: Record, sensors: Record, alignments: Record, check: Record
 ) -> None:
     state, changes, step = aircraft["state"], aircraft["changes"], aircraft["step"]
     for column in range(len(STATES)):
         if column not in _SAMPLED:
-            state[column] = reading[column]
+            state[column] = check["values"][column]
     pitch_rate, roll_rate = euler_rates(state)
     sine, cosine = math.sin(state[ROLL]), math.cos(state[ROLL])
     alpha_rate, beta_rate = flow_rates(model, state, aircraft["pressure"], aircraft["damping"], sine, cosine)
@@ -282,7 +288,7 @@ def _align_angles(
             if column == ALTITUDE
             else (roll_rate, pitch_rate, alpha_rate, beta_rate)[i]
         )
-        align(alignments[i], sensors[3 + i], _CHANNELS[i], rate, step, False)
+        align(alignments[i], sensors[3 + i], _CHANNELS[i], rate, step, bool(check["replaced"][column]))
         changes[column] = clip(alignments[i]["value"] - state[column], _LARGEST_ANGLE_CHANGE)
         state[column] = alignments[i]["value"]
     state[ALPHA_RATE], state[BETA_RATE], state[CLIMB_RATE] = (

@@ -1,6 +1,7 @@
 """Loops that fly on the estimator: their `_pitch` and `_command` are given an estimate for a reading."""
 
 from flight_rl.airframe import Airframe
+from flight_rl.control.estimation.cross_check import expect_altitude
 from flight_rl.control.estimation.estimator import Estimator
 from flight_rl.control.interface import AltitudeLoop, AttitudeLoop, Reference, Vector
 
@@ -11,22 +12,32 @@ class SharedEstimator(Estimator):
     def __init__(self, airframe: Airframe | None = None, identifies_hardware: bool = True) -> None:
         super().__init__(1, airframe, identifies_hardware)
         self._waiting: Vector | None = None
+        self._has_started = False
+        self._blamed = self.checks["blamed"][0].view(bool)
+
+    @property
+    def blamed(self) -> tuple[bool, ...]:
+        """For each reading, whether the cross-check blames its sensor now."""
+        return tuple(self._blamed.tolist())
 
     def restart(self) -> None:
         """Start a new flight."""
         self.reset()
-        self._waiting = None
+        self._waiting, self._has_started = None, False
 
-    def for_altitude_loop(self, reading: Vector, last_command: Vector) -> Vector:
+    def for_altitude_loop(self, reading: Vector, reference: Reference, last_command: Vector) -> Vector:
         """This step's estimate."""
+        if not self._has_started:
+            self._has_started = True
+            expect_altitude(self.checks, reference.altitude)
         estimate: Vector = self.update(reading[None], last_command[None])[0]
         self._waiting = estimate
         return estimate
 
-    def for_attitude_loop(self, reading: Vector, last_command: Vector) -> Vector:
+    def for_attitude_loop(self, reading: Vector, reference: Reference, last_command: Vector) -> Vector:
         """The estimate that the altitude loop was just given, or else a new one."""
         if self._waiting is None:
-            self.for_altitude_loop(reading, last_command)
+            self.for_altitude_loop(reading, reference, last_command)
         estimate, self._waiting = self._waiting, None
         assert estimate is not None
         return estimate
@@ -46,7 +57,7 @@ class EstimatingAltitudeLoop(AltitudeLoop):
 
     def step(self, reading: Vector, reference: Reference, last_command: Vector) -> Reference:
         if self._estimator is not None:
-            reading = self._estimator.for_altitude_loop(reading, last_command)
+            reading = self._estimator.for_altitude_loop(reading, reference, last_command)
         return super().step(reading, reference, last_command)
 
 
@@ -64,5 +75,8 @@ class EstimatingAttitudeLoop(AttitudeLoop):
 
     def step(self, reading: Vector, reference: Reference) -> Vector:
         if self._estimator is not None:
-            reading = self._estimator.for_attitude_loop(reading, self._last_command)
+            reading = self._estimator.for_attitude_loop(reading, reference, self._last_command)
         return super().step(reading, reference)
+
+    def sensor_health(self) -> tuple[bool, ...] | None:
+        return None if self._estimator is None else self._estimator.blamed

@@ -1,0 +1,234 @@
+"""Finds a sensor that lies smoothly, by a vote: two independent relations must agree against it.
+
+    angle             attitude, and the force (roll) or the triangle (pitch, heading)
+    gyro              attitude, while the angle's other relation holds
+    alpha, beta, V    force and triangle
+
+Each threshold grows with what unknown delays, noise, icing and a lost engine could explain.
+"""
+
+import math
+
+import numpy as np
+
+from flight_rl.control.estimation.redundancy import (
+    BELOW,
+    RIGHT,
+    angle_rates,
+    force_error,
+    is_navigating,
+    triangle_error,
+)
+from flight_rl.control.interface import AIRSPEED, ALPHA, BETA, DT, HEADING, PITCH, ROLL, Vector
+from flight_rl.control.signals import DEG, Record
+from flight_rl.kernels import kernel
+
+NOBODY = -1
+
+_SKEW = 0.45  # s, the most that two readings differ in age, their sampling included
+_MEMORY = 20.0  # s, of the gyros' disagreement with the angles; times a gyro's bias, it must stay below:
+_ATTITUDE_THRESHOLD = 5.0 * DEG
+_ATTITUDE_LAG = 0.8  # s, twice, which is about the force's lag
+_MISALIGNMENT = 0.5 * DEG  # of a healthy roll or pitch
+_ALPHA_THRESHOLD = 2.0 * DEG
+_ICING_LOSS = 0.35  # of the lift, the most
+_LIFT_GAIN = 0.25  # of the lift, the most that the linear model misses
+_SIDE_THRESHOLD = 4.0 * DEG  # of bank; a lost engine takes less
+_SIDE_UNCERTAINTY = 0.4  # of the side force of a sideslip
+_LONE_ROLL_FACTOR = 1.75  # of the side threshold, from which the force alone blames the roll
+_STALL_SHARE = 0.7  # of the stall's alpha, above which missing lift says nothing against the airspeed
+_UNSTALLED_SHARE = 0.35  # of the stall's alpha
+_STALL_PATIENCE = 1.5  # s
+_AGREEMENT = 0.5  # the least ratio of two estimates of one error
+_IMPOSSIBLE_PATH, _IMPOSSIBLE_UPDRAFT = 0.25, 15.0  # rad and m/s; both at once are no lasting wind
+_IMPOSSIBLE_WIND = 65.0  # m/s
+_PATIENCE, _WIND_PATIENCE = 0.5, 15.0  # s for which a vote must stand; the second if only the triangle votes
+_START = 3.0  # s, in which no gust can have grown that large
+_QUIET = 0.4  # of a threshold, below which the wind is learned
+
+_BODY, _EULER, _ALLOWANCE = range(3)
+
+VOTE = np.dtype(
+    [
+        (
+            "sums",
+            "f8",
+            (3, 3),
+        ),  # rad: angles less gyros in body axes, the same in Euler angles, and tolerances
+        ("filtered", "f8", (2, 3, 3)),
+        ("rotation", "f8", 2),  # rad/s, the body rates' size behind the stages of the same filter
+        ("quiet", "?"),  # whether the force is well within its thresholds
+        ("suspect", "i8"),
+        ("error", "f8"),  # by how much the suspect reads too high
+        ("windless", "?"),  # whether calm air explains that better than the mean wind does
+        ("patience", "f8"),  # s
+        ("standing", "f8"),  # s
+    ]
+)
+
+
+@kernel
+def forget(vote: Record) -> None:
+    """Drop the evidence, which a change of the sensors in use has outdated."""
+    vote.sums[:] = 0.0
+    vote.filtered[:] = 0.0
+    vote.standing = 0.0
+
+
+@kernel
+def compare_attitude(vote: Record, relations: Record, gyros: Vector, leaking: bool) -> None:
+    """Sum up how far the angles have turned beyond what the gyros say."""
+    implied, sums, filtered = relations.implied, vote.sums, vote.filtered
+    body = (implied[0] - gyros[0], implied[1] - gyros[1], implied[2] - gyros[2])
+    euler = angle_rates(relations, body[0], body[1], body[2])
+    rolling = max(abs(gyros[0]), abs(implied[0]))
+    turning = math.sqrt(max(gyros[1] ** 2 + gyros[2] ** 2, implied[1] ** 2 + implied[2] ** 2))
+    tilts = (
+        triangle_error(relations, PITCH, 1.0),
+        force_error(relations, ROLL),
+        force_error(relations, ROLL),
+    )
+    kept, share = 1.0 - DT / _MEMORY if leaking else 1.0, DT / _ATTITUDE_LAG
+    for axis in range(3):
+        # A wrong tilt resolves a turn onto the wrong axes.
+        allowed = abs(relations.measured[HEADING]) * (_MISALIGNMENT + abs(tilts[axis]))
+        for row, rate in enumerate((body[axis], euler[axis], allowed)):
+            value = sums[row, axis] = kept * sums[row, axis] + rate * DT
+            if row == _ALLOWANCE:
+                value += _SKEW * (turning if axis else rolling)
+            filtered[0, row, axis] += share * (value - filtered[0, row, axis])
+            filtered[1, row, axis] += share * (filtered[0, row, axis] - filtered[1, row, axis])
+    vote.rotation[0] += share * (rolling + turning - vote.rotation[0])
+    vote.rotation[1] += share * (vote.rotation[0] - vote.rotation[1])
+
+
+@kernel
+def angle_error(relations: Record, angle: int) -> float:
+    """By how much an angle reads too high, by the relation that needs no gyro."""
+    if not is_navigating(relations):
+        return 0.0
+    return force_error(relations, ROLL) if angle == ROLL else triangle_error(relations, angle, 1.0)
+
+
+@kernel
+def outvoted(vote: Record, relations: Record, values: Vector, force_noise: float, time: float) -> int:
+    """The sensor that the others have voted against for long enough, or NOBODY. `force_noise` is in g."""
+    last = vote.suspect
+    vote.suspect, vote.windless, vote.patience, vote.quiet = NOBODY, False, _PATIENCE, True
+    _vote_on_attitude(vote, relations)
+    if is_navigating(relations):
+        _vote_on_lift(vote, relations, values, force_noise)
+        _vote_on_stall(vote, relations, values)
+        _vote_on_side_force(vote, relations, values, force_noise)
+        _vote_on_wind(vote, relations, time)
+    vote.standing = vote.standing + DT if vote.suspect == last else 0.0
+    return int(vote.suspect) if vote.standing >= vote.patience else NOBODY
+
+
+@kernel
+def _accuse(vote: Record, sensor: int, error: float, windless: bool) -> None:
+    if vote.suspect == NOBODY:
+        vote.suspect, vote.error, vote.windless = sensor, error, windless
+
+
+@kernel
+def _agreement(one: float, other: float) -> float:
+    """1 for equal estimates, 0 if one is nothing, and negative for opposite signs."""
+    return one * other / max(one * one, other * other, 1e-12)
+
+
+@kernel
+def _triangle_agreement(relations: Record, sensor: int, error: float) -> tuple[float, float, bool]:
+    """The triangle's agreement with `error`, its own estimate, and whether that takes the air as calm.
+
+    A sensor that has lied from the start has been taken for wind, so calm air is tried as well.
+    """
+    windy, calm = triangle_error(relations, sensor, 1.0), triangle_error(relations, sensor, 0.0)
+    if _agreement(calm, error) > _agreement(windy, error):
+        return _agreement(calm, error), calm, True
+    return _agreement(windy, error), windy, False
+
+
+@kernel
+def _vote_on_attitude(vote: Record, relations: Record) -> None:
+    filtered = vote.filtered
+    worst, worst_ratio = NOBODY, 1.0
+    for axis in range(3):
+        threshold = _ATTITUDE_THRESHOLD + filtered[1, _ALLOWANCE, axis]
+        drift = filtered[1, _EULER, axis]
+        if abs(drift) > _AGREEMENT * threshold and angle_error(relations, ROLL + axis) / drift > _AGREEMENT:
+            if abs(drift) > threshold:
+                _accuse(vote, ROLL + axis, vote.sums[_EULER, axis], False)
+            return
+        ratio = abs(filtered[1, _BODY, axis]) / threshold
+        if ratio > worst_ratio:
+            worst, worst_ratio = axis, ratio
+    if worst != NOBODY:
+        _accuse(vote, worst, 0.0, False)
+
+
+@kernel
+def _vote_on_lift(vote: Record, relations: Record, values: Vector, noise: float) -> None:
+    missing = relations.force[1, BELOW]
+    share = _ICING_LOSS if missing * relations.load > 0.0 else _LIFT_GAIN
+    threshold = _ALPHA_THRESHOLD * relations.pressure / relations.alpha_per_load
+    threshold += share * abs(relations.load) + noise
+    vote.quiet &= abs(missing) < _QUIET * threshold
+    if abs(missing) < threshold:
+        return
+    for_alpha, alpha, calm = _triangle_agreement(relations, ALPHA, force_error(relations, ALPHA))
+    for_speed, speed, speed_calm = _triangle_agreement(relations, AIRSPEED, force_error(relations, AIRSPEED))
+    if missing > 0.0 and values[ALPHA] > _STALL_SHARE * relations.stall_alpha:
+        for_speed = 0.0
+    if for_alpha > max(for_speed, _AGREEMENT):
+        _accuse(vote, ALPHA, alpha, calm)
+    elif for_speed > _AGREEMENT:
+        _accuse(vote, AIRSPEED, speed, speed_calm)
+
+
+@kernel
+def _vote_on_stall(vote: Record, relations: Record, values: Vector) -> None:
+    """In a stall the force has no vote. But no gust keeps an aircraft stalled that points along its path."""
+    if vote.suspect == NOBODY and relations.unstalled == 0.0:
+        error = triangle_error(relations, ALPHA, 0.0)
+        if values[ALPHA] - error < _UNSTALLED_SHARE * relations.stall_alpha:
+            _accuse(vote, ALPHA, error, False)
+            vote.patience = _STALL_PATIENCE
+
+
+@kernel
+def _vote_on_side_force(vote: Record, relations: Record, values: Vector, noise: float) -> None:
+    side = abs(relations.force[1, RIGHT])
+    slip = relations.pressure * relations.side_load_per_beta * values[BETA]
+    apparent = relations.apparent_wind
+    crab_squared = min(
+        (apparent[0] ** 2 + apparent[1] ** 2) / relations.airspeed**2, 1.0
+    )  # or a wrong heading
+    threshold = _SIDE_THRESHOLD + _SKEW * vote.rotation[1] + 0.5 * crab_squared * abs(relations.sines[ROLL])
+    threshold = threshold * max(abs(relations.load), 1.0) + _SIDE_UNCERTAINTY * abs(slip) + noise
+    threshold += _SIDE_UNCERTAINTY * abs(relations.force[1, BELOW])
+    vote.quiet &= side < _QUIET * threshold
+    if side < threshold:
+        return
+    roll = force_error(relations, ROLL)
+    for_beta, beta, calm = _triangle_agreement(relations, BETA, force_error(relations, BETA))
+    for_roll = _agreement(vote.filtered[1, _EULER, 0], roll)
+    if for_beta > max(for_roll, _AGREEMENT):
+        _accuse(vote, BETA, beta, calm)
+    elif for_roll > _AGREEMENT or side > _LONE_ROLL_FACTOR * threshold:
+        _accuse(vote, ROLL, roll, False)
+
+
+@kernel
+def _vote_on_wind(vote: Record, relations: Record, time: float) -> None:
+    """A pitch or heading that is wrong from the start, or drifts as slowly as a gyro, looks like wind."""
+    if vote.suspect != NOBODY or not vote.quiet or relations.unstalled < _START:
+        return
+    apparent, ground = relations.apparent_wind, relations.ground_velocity
+    if abs(apparent[2]) > max(_IMPOSSIBLE_PATH * relations.airspeed, _IMPOSSIBLE_UPDRAFT):
+        _accuse(vote, PITCH, triangle_error(relations, PITCH, 0.0), True)
+    elif apparent[0] ** 2 + apparent[1] ** 2 > _IMPOSSIBLE_WIND**2:
+        if _agreement(math.hypot(ground[0], ground[1]), relations.airspeed) > 1.0 - _LIFT_GAIN:
+            _accuse(vote, HEADING, triangle_error(relations, HEADING, 0.0), True)
+    if time > _START:
+        vote.patience = _WIND_PATIENCE

@@ -1,0 +1,212 @@
+"""What one sensor's own history tells: its rate, resolution and noise, and whether it has jumped or stopped.
+
+A sample is a step in which the reading changes, or one in which it should have changed by now. Its innovation
+is the change less what the recent slope predicts. A jump is one large innovation between small ones, which
+no motion of an aircraft or of the air produces.
+"""
+
+import math
+
+import numpy as np
+
+from flight_rl.control.interface import DT
+from flight_rl.control.signals import DEG, Record
+from flight_rl.kernels import kernel
+
+SLOWEST_PERIOD = 20  # steps between two samples, at 5 Hz
+
+SIGNAL = np.dtype(
+    [
+        ("smallest_jump", "f8"),  # for each step of the period; below it, a jump is not looked for
+        ("certain_jump", "f8"),  # for each step of the period; beyond it, a jump is not waited on
+        ("turn", "f8"),  # the change that is none, for an angle that may wrap; otherwise 0
+        ("value", "f8"),  # the latest number read; NaN before the first
+        ("changes", "i8"),  # how often it has changed
+        ("unchanged", "i8"),  # steps since it did
+        ("age", "i8"),  # steps since the latest sample
+        ("samples", "i8"),
+        ("continuous", "?"),  # whether a sample has come since the latest restart
+        ("period", "i8"),  # steps
+        ("resolution", "f8"),  # an upper bound; infinite until the reading has changed
+        ("last_changes", "f8", 2),
+        ("slope", "f8"),  # a step
+        ("innovation", "f8"),
+        ("peak", "f8"),  # the largest recent innovation, fading
+        ("excursion", "f8"),  # the fading sum of the innovations
+        ("scatter", "f8"),  # the mean absolute change of the innovation; 2.35 deviations of white noise
+        ("candidate", "f8"),  # the size of a jump that is not yet confirmed, or 0
+        ("candidate_age", "i8"),  # steps
+        ("quiet", "i8"),  # samples since the candidate
+        ("jumped", "f8"),  # the size of a jump confirmed in this step, or 0
+    ]
+)
+
+#                       p, q, r          airspeed  alpha, beta   roll, pitch, heading  altitude, north, east
+UNITS = np.array([DEG, DEG, DEG, 1.0, DEG, DEG, DEG, DEG, DEG, 1.0, 1.0, 1.0])
+_SMALLEST_JUMPS = UNITS * [15.0, 6.0, 6.0, 0.3, 0.1, 0.03, 0.1, 0.05, 0.1, 0.3, 5.0, 5.0]
+_CERTAIN_JUMPS = UNITS * [15.0, 6.0, 6.0, 5.0, 3.0, 3.0, 1.0, 1.0, 1.0, 3.0, 20.0, 20.0]
+_TURNS = np.array([0.0] * 8 + [math.tau] + [0.0] * 3)
+
+_SLOPE_SHARE = 0.3  # of each sample
+_SCATTER_SAMPLES = 100  # that the scatter is a mean of
+_LEARNING_SAMPLES = 10  # before the scatter is trusted
+_JUMP_SCATTERS = 5.4  # 6.5 deviations of the innovation in turbulence, and more for white noise
+_JUMP_RESOLUTIONS = 8.0
+_FADING = 0.8  # a sample
+_ISOLATION = 0.3  # the innovations on either side of a jump are less than this share of it
+_CONFIRMING_SAMPLES, _CONFIRMING_STEPS = 3, 20
+_ROUNDING = 1e-12  # relative; less than this is the arithmetic's doing
+_SINGLE_ROUNDING = 2e-7  # likewise, for a reading that went through single precision
+_STOP_EVIDENCE = 25.0  # -ln of the chance that a working sensor repeats itself so often
+_LONGEST_DELAY = 60  # steps, sampling included
+_STOP_SAMPLES = 3
+_UNROUNDED = 1e3  # resolutions in a change
+
+
+def start_signals(signals: Record) -> None:
+    """Set up twelve zeroed signals for the twelve readings."""
+    signals["smallest_jump"], signals["certain_jump"] = _SMALLEST_JUMPS, _CERTAIN_JUMPS
+    signals["turn"], signals["period"] = _TURNS, SLOWEST_PERIOD
+    signals["value"], signals["resolution"] = math.nan, math.inf
+
+
+@kernel
+def difference(signal: Record, value: float, other: float) -> float:
+    """`value` less `other`, the short way round for an angle that wraps."""
+    gap = value - other
+    if signal.turn and abs(gap) > 0.5 * signal.turn:
+        gap -= signal.turn * np.rint(gap / signal.turn)
+    return gap
+
+
+@kernel
+def restart(signal: Record, value: float) -> None:
+    """Take a reading that does not continue the last: the first, or one after a gap or a stop."""
+    signal.value, signal.unchanged, signal.age, signal.candidate = value, 0, 0, 0.0
+    signal.last_changes[0] = signal.last_changes[1] = 0.0
+    signal.continuous = False
+
+
+@kernel
+def follow(signal: Record, value: float) -> None:
+    """Take the reading of one step."""
+    signal.age += 1
+    signal.unchanged += 1
+    signal.candidate_age += 1
+    signal.jumped = 0.0
+    change = difference(signal, value, signal.value)
+    if change == 0.0 and signal.age < signal.period + 2:
+        return
+    span = signal.age if signal.age == signal.unchanged else max(signal.age, signal.period)
+    innovation = change - signal.slope * span
+    after_jump = signal.candidate != 0.0 and signal.quiet == 0
+    if signal.candidate != 0.0:
+        _review_candidate(signal, innovation)
+    elif signal.continuous and _stands_out(signal, innovation, change):
+        signal.candidate, signal.candidate_age, signal.quiet = innovation, 0, 0
+    if signal.candidate == 0.0 or signal.quiet:
+        _learn_motion(signal, innovation, span)
+        if change != 0.0:
+            _learn_hardware(signal, value, change, after_jump)
+    if change != 0.0:
+        signal.value, signal.unchanged = value, 0
+    signal.age, signal.continuous = 0, True
+
+
+@kernel
+def likely_jump(signal: Record) -> float:
+    """The size of an unconfirmed jump that is best taken out already, or 0."""
+    size: float = signal.candidate
+    if abs(size) > signal.certain_jump * signal.period:
+        return size
+    return size if signal.quiet and _is_resolved(signal) else 0.0
+
+
+@kernel
+def has_stopped(signal: Record) -> bool:
+    """Whether a reading that changed by many resolutions a sample has repeated itself too often."""
+    if signal.unchanged <= _STOP_SAMPLES * signal.period + 1:
+        return False
+    rounding = _SINGLE_ROUNDING if np.float32(signal.value) == signal.value else _ROUNDING
+    resolution = max(signal.resolution, rounding * max(abs(signal.value), DT))
+    liveliness = min(abs(signal.last_changes[0]), abs(signal.last_changes[1])) / (2.0 * resolution)
+    if liveliness < _UNROUNDED:  # A gust's last two changes are no measure of a rounded reading.
+        liveliness = min(liveliness, signal.scatter / (2.0 * resolution))
+    return bool(liveliness > 1.0 and signal.unchanged / signal.period * math.log(liveliness) > _STOP_EVIDENCE)
+
+
+@kernel
+def noise(signal: Record) -> float:
+    """The standard deviation of the reading's noise, rounding included."""
+    return float(signal.scatter / 2.35 + (signal.resolution / math.sqrt(12.0) if signal.changes else 0.0))
+
+
+@kernel
+def _is_resolved(signal: Record) -> bool:
+    """Whether the candidate is too large to come from rounding, or from motion between two samples."""
+    least = max(_JUMP_RESOLUTIONS * signal.resolution, signal.smallest_jump * signal.period)
+    return bool(abs(signal.candidate) > least)
+
+
+@kernel
+def _stands_out(signal: Record, innovation: float, change: float) -> bool:
+    size = abs(innovation)
+    if size <= signal.smallest_jump or abs(change) < 0.5 * size:
+        return False
+    if -signal.excursion / innovation > _ISOLATION:  # It ends a short gust.
+        return False
+    if size > signal.certain_jump * signal.period + _JUMP_SCATTERS * signal.scatter:
+        return True
+    return bool(
+        size > _JUMP_SCATTERS * signal.scatter * (1.0 + _LEARNING_SAMPLES / max(signal.samples, 1))
+        and _ISOLATION * size > signal.peak - 0.5 * signal.scatter
+        and (
+            signal.samples >= _LEARNING_SAMPLES or (signal.changes == 0 and signal.unchanged > _LONGEST_DELAY)
+        )
+    )
+
+
+@kernel
+def _review_candidate(signal: Record, innovation: float) -> None:
+    size = abs(signal.candidate)
+    undone = -(signal.excursion + innovation) / signal.candidate > 2.0 * _ISOLATION
+    if undone or abs(innovation) > _ISOLATION * size + min(2.0 * signal.scatter, _ISOLATION * size):
+        signal.excursion += signal.candidate
+        signal.candidate, signal.peak = 0.0, size
+        return
+    signal.quiet += 1
+    if signal.quiet >= _CONFIRMING_SAMPLES and signal.candidate_age >= _CONFIRMING_STEPS:
+        if _is_resolved(signal) and size > _JUMP_SCATTERS * signal.scatter:
+            signal.jumped = signal.candidate
+        elif signal.changes == 0:  # It was the first tick of a rounded reading.
+            signal.resolution, signal.changes = size, 1
+        signal.candidate = 0.0
+
+
+@kernel
+def _learn_motion(signal: Record, innovation: float, span: int) -> None:
+    signal.samples += 1
+    size = abs(innovation - signal.innovation)
+    signal.innovation, signal.peak = innovation, max(abs(innovation), _FADING * signal.peak)
+    signal.excursion = _FADING * signal.excursion + innovation
+    if signal.samples <= 2:
+        signal.slope += innovation / span
+        signal.peak = signal.excursion = 0.0
+        return
+    if signal.samples > _LEARNING_SAMPLES:  # One spike must not hide the jumps of the next second.
+        size = min(size, 2.0 * _JUMP_SCATTERS * signal.scatter + signal.smallest_jump)
+    signal.slope += _SLOPE_SHARE * innovation / span
+    signal.scatter += (size - signal.scatter) / min(signal.samples - 2, _SCATTER_SAMPLES)
+
+
+@kernel
+def _learn_hardware(signal: Record, value: float, change: float, after_jump: bool) -> None:
+    """The changes of a rounded reading, and their differences, are multiples of its resolution."""
+    signal.resolution = min(signal.resolution, abs(change))
+    second = abs(change - signal.last_changes[0])
+    if second > _ROUNDING * (abs(value) + signal.turn + abs(change)):
+        signal.resolution = min(signal.resolution, second)
+    if signal.changes and signal.continuous and not after_jump:
+        signal.period = min(signal.unchanged, signal.period + 1, SLOWEST_PERIOD)
+    signal.changes += 1
+    signal.last_changes[1], signal.last_changes[0] = signal.last_changes[0], change
