@@ -1,4 +1,5 @@
-"""The command line, from process start to exit: --help, fly, plot and export, on short and long flights.
+"""The command line, from process start to exit: --help, fly, plot and export, on short and long flights; and
+what recording adds to a step.
 
 The peer of `export` and `plot` is the script that a user of rosbags would write: deserialise each message of
 the same topics, then hand the values to `csv` or to pyplot.
@@ -7,6 +8,7 @@ the same topics, then hand the values to `csv` or to pyplot.
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -71,14 +73,43 @@ def command_cost(*arguments: object) -> Cost:
     return python_cost("-m", "flight_rl", *arguments)
 
 
+def _recording(controller: str, duration: float) -> Row:
+    """What a bag adds to a step, in CPU time, from the quickest of three flights with and without it."""
+    from flight_rl import load_controller, load_scenario
+    from flight_rl.flight.loop import Flight
+    from flight_rl.recording.bag_writer import record
+
+    scenario = load_scenario("nominal").model_copy(update={"duration_s": duration})
+    pilot = load_controller(controller)
+
+    def step_microseconds(recorded: bool) -> float:
+        flight = Flight(scenario, pilot)
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            record(Path(folder, "bag"), flight, controller) as recorder,
+        ):
+            started = time.process_time()
+            result = flight.run([recorder] if recorded else [])
+            recorder.flush()
+            return 1e6 * (time.process_time() - started) / result.steps
+
+    bare, recorded = map(
+        min, zip(*((step_microseconds(False), step_microseconds(True)) for _ in range(3)), strict=True)
+    )
+    return Row(
+        f"what recording adds to a step of {controller}", recorded - bare, "us", "the step itself", bare
+    )
+
+
 def run(quick: bool) -> list[Row]:
-    """Time each command on the nominal flight, and on one that goes on five times as long."""
+    """Time each command on the nominal flight, on its first seconds, and on one five times as long."""
     from flight_rl import load_scenario
     from flight_rl.recording.bag_steps import SAMPLE_TOPICS
 
     topics = [f"/{topic.name}" for topic in SAMPLE_TOPICS]
     rows = [Row("flight-rl --help", min(command_cost("--help").seconds for _ in range(3)), "s")]
-    for duration in (2, 10) if quick else (120, 600):
+    rows += [_recording(controller, 2 if quick else 120) for controller in ("hybrid", "pid")]
+    for duration in (2, 10) if quick else (3, 120, 600):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             scenario = load_scenario("nominal").model_copy(update={"duration_s": duration})

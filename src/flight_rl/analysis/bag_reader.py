@@ -35,6 +35,11 @@ class Block(NamedTuple):
         """The messages of one step."""
         return {topic: found[tick] for topic, found in self.messages.items() if tick in found}
 
+    def flight_start(self, tick: int) -> int:
+        """The tick of the last reset before a step; 0 if there was none."""
+        topic, data = next(iter(self.step(tick).items()))
+        return tick - int(topic.codec.decode(data)[0])
+
 
 class Bag:
     """One recorded flight. Steps are matched by their stamps, so neither receive times nor order matter.
@@ -126,19 +131,18 @@ class Bag:
         """The steps that have a message on each of these topics, but for companions and unrecorded ones."""
         self.require([topic for topic in needed if topic in EVERY_STEP])
         topics = [topic for topic in dict.fromkeys((*needed, *optional)) if topic in self.names]
-        numbered = next(topic for topic in topics if topic in EVERY_STEP)
-        first, last, count, origin = None, 0, 0, 0
+        first, last, count, start = None, 0, 0, 0
         with self.reading():
             for block in self._join(topics):
-                values = numbered.codec.decode_all([block.messages[numbered][tick] for tick in block.ticks])
-                origins = [tick - step[0] for tick, step in zip(block.ticks, values, strict=True)]
                 if first is None:
-                    first, origin = block.ticks[0], origins[0]
-                    if first != origin:
+                    first, start = block.ticks[0], block.flight_start(block.ticks[0])
+                    if first != start:
                         self.note(f"the bag starts in mid-flight, at {first * DT:.2f} s")
-                for reset in sorted(set(origins) - {origin}):
-                    self.note(f"the flight was reset at {reset * DT:.2f} s")
-                last, count, origin = block.ticks[-1], count + len(block.ticks), origins[-1]
+                last, count = block.ticks[-1], count + len(block.ticks)
+                if block.flight_start(last) != start:
+                    for reset in sorted(set(map(block.flight_start, block.ticks)) - {start}):
+                        self.note(f"the flight was reset at {reset * DT:.2f} s")
+                    start = block.flight_start(last)
                 yield block
         if first is None:
             raise InputError(f"{self.path} holds no whole step of a flight; record for longer")

@@ -16,7 +16,8 @@ def replay(
     controller: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="A built-in name or a trained folder. [default: the one that flew]"
+            metavar="NAME",
+            help="A built-in name, a trained folder, or FILE.py:Name. [default: the one that flew]",
         ),
     ] = None,
     graph: Annotated[
@@ -30,6 +31,7 @@ def replay(
     playback: Annotated[
         bool, typer.Option("--playback", help="Republish the flight for viewers, and run no controller.")
     ] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Show the playback in the browser.")] = False,
     speed: Annotated[
         float | None,
         typer.Option(
@@ -48,29 +50,32 @@ def replay(
 
     if playback and (controller or as_json or graph not in (None, Graph.composed)):
         raise InputError("--playback runs no controller; leave out --controller, --json and --graph")
+    if watch and not playback:
+        raise InputError("--watch shows a playback; add --playback")
     if speed and graph is Graph.none:
         raise InputError("--speed paces a graph for its viewers, and --graph none has none; leave one out")
-    with progress_bar("steps", None) as advance:
-        try:
-            if playback:
-                report = play_back(
-                    bag, speed=1.0 if speed is None else speed, bag_namespace=namespace, advance=advance
-                )
+    with progress_bar("steps", None, shown=not watch) as advance:
+        if playback:
+            report = play_back(
+                bag,
+                speed=1.0 if speed is None else speed,
+                bag_namespace=namespace,
+                advance=advance,
+                watch=watch,
+            )
+        else:
+            chosen = choose_graph(graph and graph.value, needed=bool(speed))
+            if chosen == "none":
+                with Bag(bag, namespace) as opened:
+                    result = offline.replay(opened, controller, advance)
             else:
-                chosen = choose_graph(graph and graph.value, needed=bool(speed))
-                if chosen == "none":
-                    with Bag(bag, namespace) as opened:
-                        result = offline.replay(opened, controller, advance)
-                else:
-                    result = replay_graph(
-                        bag,
-                        controller,
-                        speed=speed or 0.0,
-                        graph=chosen,
-                        bag_namespace=namespace,
-                        advance=advance,
-                    )
-                report = json.dumps(result.as_dict(), indent=2) if as_json else result.summary()
-        except KeyboardInterrupt:
-            raise typer.Abort from None
+                result = replay_graph(
+                    bag,
+                    controller,
+                    speed=speed or 0.0,
+                    graph=chosen,
+                    bag_namespace=namespace,
+                    advance=advance,
+                )
+            report = json.dumps(result.as_dict(), indent=2) if as_json else result.summary()
     print(report)

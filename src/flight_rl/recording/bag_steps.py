@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, compress
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from flight_rl.control.interface import Reference
+from flight_rl.control.interface import Reference, Vector
 from flight_rl.flight.loop import Sample
 from flight_rl.recording import messages
 from flight_rl.recording.cdr import encode_clock, encode_clocks
@@ -88,64 +90,65 @@ def to_step(sample: Sample, reference: Reference) -> Step:
 
 def encode_samples(samples: Sequence[Sample], references: Sequence[Reference]) -> Iterator[TopicMessages]:
     """The messages of `to_step` for many samples. Those that announce no companion are encoded in columns."""
-    plain: list[tuple[Sample, Reference]] = []
+    is_plain = list(map(_is_plain, samples, references))
     others: dict[Topic, dict[int, bytes]] = defaultdict(dict)
-    for sample, reference in zip(samples, references, strict=True):
-        actuation = sample.actuation
-        if (
-            sample.step
-            and reference.airspeed is reference.heading is None
-            and sample.auxiliary is None
-            and actuation.throttle is None
-            and not actuation.engine_health
-            and not (sample.sensor_health and any(sample.sensor_health))
-        ):
-            plain.append((sample, reference))
-        else:
+    for sample, reference, plain in zip(samples, references, is_plain, strict=True):
+        if not plain:
             for topic, data in to_step(sample, reference).items():
                 others[topic][sample.step] = data
     for topic, by_tick in others.items():
         yield topic, list(by_tick), list(by_tick.values())
-    if plain:
-        yield from _encode_columns(*zip(*plain, strict=True))
+    if any(is_plain):
+        yield from _encode_columns(list(compress(samples, is_plain)), list(compress(references, is_plain)))
 
 
-def _encode_columns(samples: Sequence[Sample], references: Sequence[Reference]) -> Iterator[TopicMessages]:
-    given, inputs = _transposed(samples), _transposed([sample.actuation for sample in samples])
-    ticks, commands = np.array(given.step), np.array(inputs.command).T
+def _is_plain(sample: Sample, reference: Reference) -> bool:
+    return (
+        sample.step > 0
+        and reference.airspeed is reference.heading is None
+        and sample.auxiliary is None
+        and sample.actuation.throttle is None
+        and not sample.actuation.engine_health
+        and True not in (sample.sensor_health or ())
+    )
+
+
+def _encode_columns(samples: list[Sample], references: list[Reference]) -> Iterator[TopicMessages]:
+    steps, inputs = [sample.step for sample in samples], [sample.actuation for sample in samples]
+    commands = _vector_columns(inputs, "command")
     reports = {sample.step: sample.learner for sample in samples if sample.learner is not None}
     columns = {
-        messages.STATE: (*np.array(given.state).T, *np.array(given.motion).T),
+        messages.STATE: (*_vector_columns(samples, "state"), *_vector_columns(samples, "motion")),
         messages.REFERENCE: _reference_columns(references),
-        messages.READING: np.array(given.reading).T,
-        messages.ATTITUDE_REFERENCE: _reference_columns(given.reference),
-        messages.COMMAND: (*commands, np.isin(ticks, list(reports))),
+        messages.READING: _vector_columns(samples, "reading"),
+        messages.ATTITUDE_REFERENCE: _reference_columns([sample.reference for sample in samples]),
+        messages.COMMAND: (*commands, [step in reports for step in steps]),
         messages.ACTUATOR_INPUT: (
             *commands,
-            *np.array(inputs.surfaces).T,
-            *zip(*inputs.damage, strict=True),
-            *zip(*inputs.effectiveness, strict=True),
-            *zip(*inputs.failed, strict=True),
+            *_vector_columns(inputs, "surfaces"),
+            *_tuple_columns(inputs, "damage"),
+            *_tuple_columns(inputs, "effectiveness"),
+            *_tuple_columns(inputs, "failed"),
         ),
     }
-    yield messages.CLOCK, given.step, encode_clocks(ticks)
+    ticks = np.array(steps)
+    yield messages.CLOCK, steps, encode_clocks(ticks)
     if reports:
-        yield (
-            LEARNER,
-            list(reports),
-            [messages.encode_learner(at, at, report) for at, report in reports.items()],
-        )
+        yield LEARNER, list(reports), list(map(messages.encode_learner, reports, reports, reports.values()))
     for topic, values in columns.items():
-        yield topic, given.step, topic.codec.encode_columns(ticks, ticks, *values)
+        yield topic, steps, topic.codec.encode_columns(ticks, ticks, *values)
 
 
-def _reference_columns(references: Sequence[Reference]) -> tuple[Any, ...]:
-    given = _transposed(references)
-    has_pitch = [pitch is not None for pitch in given.pitch]
-    pitches = [0.0 if pitch is None else pitch for pitch in given.pitch]
-    return given.altitude, given.roll, given.sideslip, pitches, has_pitch, 0
+def _reference_columns(references: list[Reference]) -> tuple[Any, ...]:
+    pitches = np.array([reference.pitch for reference in references], float)  # NaN for None
+    given = (list(map(attrgetter(name), references)) for name in ("altitude", "roll", "sideslip"))
+    return *given, np.nan_to_num(pitches), ~np.isnan(pitches), 0
 
 
-def _transposed(rows: Sequence[Any]) -> Any:
-    """Named tuples as one, whose fields are columns."""
-    return rows[0]._make(zip(*rows, strict=True))
+def _vector_columns(rows: Sequence[object], field: str) -> Vector:
+    return np.array(list(map(attrgetter(field), rows))).T
+
+
+def _tuple_columns(rows: Sequence[object], field: str) -> Vector:
+    values = chain.from_iterable(map(attrgetter(field), rows))
+    return np.fromiter(values, float).reshape(len(rows), -1).T

@@ -4,16 +4,13 @@ Each record converts to and from its message, which may be rclpy's or a codec's 
 """
 
 import json
-import os
 from collections import deque
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from flight_rl import __version__
 from flight_rl.airframe import Airframe, default_airframe
 from flight_rl.control.interface import AttitudeLoop
-from flight_rl.control.registry import CONTROLLERS, weights_path
 from flight_rl.files import check_version, validate
 from flight_rl.flight.faults import Fault, FaultSchedule
 from flight_rl.flight.scenario import Scenario
@@ -71,14 +68,6 @@ class FlightInfo(NamedTuple):
             message.version,
             **{key: setup[key] for key in _SETUP if key in setup},
         )
-
-
-def controller_source(typed: str | os.PathLike[str]) -> str:
-    """A controller's name or path, as it is found from any working directory. Refuses an unknown one."""
-    if isinstance(typed, str) and typed.lower() in CONTROLLERS:
-        return typed.lower()
-    weights_path(typed)
-    return str(Path(typed).expanduser().resolve())
 
 
 class Intervention(NamedTuple):

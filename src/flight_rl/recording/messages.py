@@ -118,11 +118,6 @@ def decode_auxiliary(data: bytes | None) -> Vector | None:
     return None if data is None else np.array(AUXILIARY_READING.codec.decode(data)[1:])
 
 
-def encode_reading(tick: int, step: int, reading: Vector) -> bytes:
-    """A SensorReading."""
-    return READING.codec.encode(tick, step, *reading.tolist())
-
-
 def decode_reading(data: bytes) -> Vector:
     """The twelve measured states."""
     return np.array(READING.codec.decode(data)[1:])
@@ -196,11 +191,6 @@ def decode_sensor_health(data: bytes | None) -> tuple[bool, ...] | None:
     return None if data is None else SENSOR_HEALTH.codec.decode(data)[1:]
 
 
-def encode_command(tick: int, step: int, command: Vector, learner_reported: bool) -> bytes:
-    """A SurfaceCommand."""
-    return COMMAND.codec.encode(tick, step, *command.tolist(), learner_reported)
-
-
 def decode_command(data: bytes) -> Vector:
     """Elevator, aileron and rudder."""
     return np.array(COMMAND.codec.decode(data)[1:4])
@@ -213,13 +203,7 @@ def actuation_messages(tick: int, step: int, actuation: Actuation) -> Step:
         sent[ENGINE_INPUT] = ENGINE_INPUT.codec.encode(
             tick, step, actuation.throttle or (), actuation.engine_health
         )
-    sent[ACTUATOR_INPUT] = encode_actuation(tick, step, actuation, _frame(sent))
-    return sent
-
-
-def encode_actuation(tick: int, step: int, actuation: Actuation, frame: bytes = b"") -> bytes:
-    """An ActuatorInput."""
-    return ACTUATOR_INPUT.codec.encode(
+    sent[ACTUATOR_INPUT] = ACTUATOR_INPUT.codec.encode(
         tick,
         step,
         *actuation.command.tolist(),
@@ -227,8 +211,9 @@ def encode_actuation(tick: int, step: int, actuation: Actuation, frame: bytes = 
         *actuation.damage,
         *actuation.effectiveness,
         *actuation.failed,
-        frame=frame,
+        frame=_frame(sent),
     )
+    return sent
 
 
 def decode_actuation(data: bytes, engines: bytes | None = None) -> Actuation:
