@@ -41,7 +41,7 @@ class FaultInjector:
         self.faults = FaultSchedule(faults)
         self._travel = tuple(zip(airframe.command_low, airframe.command_high, strict=True))
         self._engines = len(airframe.thrust_matrix)
-        self._surfaces = np.zeros(len(SURFACES))
+        self._surfaces = np.array(airframe.initial_command)
         self._onset_positions: dict[Fault, float] = {}
         self._configure(())
 

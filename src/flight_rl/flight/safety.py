@@ -16,13 +16,18 @@ _LEAST_BANDS = {"altitude": 10.0, "pitch": math.radians(2.0), "roll": math.radia
 _LEAST_BANDS["heading"] = _LEAST_BANDS["roll"]
 _BAND_OVER_HEALTHY = 1.5  # times the largest error before the fault
 _SETTLED_STEPS = round(2.0 / DT)
+_START_STEPS = round(1.0 / DT)  # The Citation starts untrimmed, at up to 2.8 g whatever flies it.
 _IDENTIFIED_SHARE = 0.75  # of a change in effectiveness
 
 
 class Extremes:
-    """The least and greatest load factor, angle of attack and airspeed, and the altitude error."""
+    """The least and greatest load factor, angle of attack and airspeed, and the altitude error.
+
+    The load factor of the first second counts only if the flight is no longer.
+    """
 
     def __init__(self) -> None:
+        self._steps = 0
         self._lowest = np.full(3, np.inf)
         self._highest = np.full(3, -np.inf)
         self._altitude_error: float | None = None
@@ -31,6 +36,9 @@ class Extremes:
     def add(self, states: Vector, motions: Vector, errors: dict[str, Vector]) -> None:
         """Count a block of steps, with the absolute error of each tracked channel."""
         load_factor = -motions[:, SPECIFIC_FORCE][:, 2] / GRAVITY
+        if 0 <= (start := _START_STEPS - self._steps) < len(states):
+            load_factor[:start] = self._lowest[0] = self._highest[0] = load_factor[start]
+        self._steps += len(states)
         values = np.stack((load_factor, states[:, ALPHA], states[:, AIRSPEED]))
         self._lowest = np.minimum(self._lowest, values.min(axis=1))
         self._highest = np.maximum(self._highest, values.max(axis=1))

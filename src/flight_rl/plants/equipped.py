@@ -35,6 +35,7 @@ class SurveyedAircraft:
         self._stall_alpha = math.radians(given.stall_alpha_deg or 0) or survey.stall_alpha()
         trim = self.trim_at(given.altitude_m, given.airspeed_mps)
         low, high = np.sort(dynamics.travel * self.signs[:, None]).T
+        command = (trim.surfaces * self.signs).tolist()
         found = Airframe(
             name=label,
             command_low=low.tolist(),
@@ -44,8 +45,9 @@ class SurveyedAircraft:
             altitude=given.altitude_m,
             airspeed=given.airspeed_mps,
             trim_alpha=trim.alpha,
-            trim_command=(trim.surfaces * self.signs).tolist(),
+            trim_command=command,
             trim_throttle=trim.throttle,
+            initial_command=command,
             state_matrix=survey.state_matrix(trim).tolist(),
             input_matrix=(survey.input_matrix(trim) * self.signs).tolist(),
             thrust_matrix=survey.thrust_matrix(trim).tolist(),

@@ -213,13 +213,16 @@ class JsbsimDynamics:
         with self._standing_still():
             self._blow(wind)
             self._lean()
-            now = np.full(len(_ACCELERATIONS), np.inf)
-            for _ in range(_MOST_SETTLING_LOOKS):
-                for _ in range(_SETTLING_STEPS):
-                    fdm.run()
-                before, now = now, np.array([fdm[name] for name in _ACCELERATIONS])
-                if not np.abs(now - before).max() > _SETTLED:
-                    break
+            return self._settle()
+
+    def _settle(self) -> Floats:
+        now = np.full(len(_ACCELERATIONS), np.inf)
+        for _ in range(_MOST_SETTLING_LOOKS):
+            for _ in range(_SETTLING_STEPS):
+                self._fdm.run()
+            before, now = now, np.array([self._fdm[name] for name in _ACCELERATIONS])
+            if not np.abs(now - before).max() > _SETTLED:
+                break
         return now
 
     @contextmanager
