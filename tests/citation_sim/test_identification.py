@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+import flight_rl
 from citation_sim import Citation, Coefficients, Damage, InputError
 from citation_sim.identification import fit
 from citation_sim.identification.records import Record, load_records
@@ -45,6 +46,12 @@ def test_the_command_recovers_a_model_from_its_flights(record_folder, tmp_path):
     assert fitted.source["held_out_mean_tic"] < 0.03
     assert fitted["side", "beta"] == pytest.approx(SHIPPED["side", "beta"], rel=0.03)
     assert (out / "validation.png").read_bytes().startswith(b"\x89PNG")
+    flown = [
+        flight_rl.fly(flight_rl.Scenario(duration_s=3), "pid", aircraft=name)
+        for name in (out / "aircraft.yaml", "citation")
+    ]
+    assert flown[0].trajectory_sha256 != flown[1].trajectory_sha256
+    assert flown[0].outcome == "completed"
 
 
 def test_the_fit_does_not_depend_on_the_threads(record_folder):
@@ -77,7 +84,8 @@ def test_a_manifest_saved_by_a_spreadsheet_reads_the_same(record_folder, separat
         ("icing,1", "icing", "2 cells"),
         ("run1", "run2", "listed twice"),
         ("run1", "absent", r"absent\.npz: No such file"),
-        ("run1.npz", "manifest.csv", "not a readable .npz"),
+        ("run1.npz", "manifest.csv", "must name the column 'time_s'"),
+        ("icing,1", "icing,1,5", "line 2 has 4 cells.*decimal comma"),
     ],
 )
 def test_a_malformed_manifest_is_named(record_folder, old, new, message):
@@ -94,6 +102,8 @@ def test_a_malformed_manifest_is_named(record_folder, old, new, message):
         ("state", np.zeros((200, 11)), r"shape \(200, 12\)"),
         ("command", np.full((200, 3), np.nan), "finite"),
         ("command", np.full((200, 3), None), "not a readable"),
+        ("command", np.tile([-1.4, 0.0, 0.0], (200, 1)), "in degrees"),
+        ("command", np.tile([0.5, 0.0, 0.0], (200, 1)), "in degrees"),
         ("t", np.arange(200) * 0.02, "0.01, 0.02"),
         ("initial_state", np.zeros(12), "airspeed"),
     ],
@@ -105,6 +115,44 @@ def test_a_malformed_record_is_named(record_folder, name, value, message):
     np.savez(path, **{key: array for key, array in arrays.items() if array is not None})
     with pytest.raises(InputError, match=rf"run3\.npz: .*{message}"):
         load_records(record_folder)
+
+
+def test_a_decimal_comma_within_a_cell_is_read(record_folder):
+    manifest = record_folder / "manifest.csv"
+    manifest.write_text(manifest.read_text().replace(",", ";").replace("icing;1", "icing;1,5"))
+    assert load_records(record_folder)[0].onset == 150
+
+
+def exported(folder, scenario):
+    """A folder that holds the flight's CSV file."""
+    (folder / "flight.yaml").write_text(f"extends: online_training\nduration_s: 2\n{scenario}")
+    fly_it = ["fly", str(folder / "flight.yaml"), "--controller", "pid", "--graph", "none"]
+    assert CliRunner().invoke(app, [*fly_it, "--out", str(folder / "run")]).exit_code == 0
+    csv = folder / "records" / "run.csv"
+    assert CliRunner().invoke(app, ["export", str(folder / "run" / "bag"), "--out", str(csv)]).exit_code == 0
+    return csv
+
+
+@pytest.mark.parametrize(("servos", "tolerance"), [("{}", 0), ("{lag_s: 0.05, delay_s: 0.02}", 1e-4)])
+def test_an_exported_flight_is_a_record_that_replays(tmp_path, servos, tolerance):
+    csv = exported(tmp_path, f"servos: {servos}\nfaults: [{{kind: icing, fraction: 0.5, at_s: 1}}]")
+    (record,) = load_records(csv.parent)
+    assert (record.damage, record.onset) == (Damage(icing=0.5), 100)
+    np.testing.assert_allclose(record.replay(SHIPPED.model), record.states[1:], rtol=0, atol=tolerance)
+    csv.write_text(csv.read_text().replace(",", ";").replace(".", ","), encoding="utf-16")
+    np.testing.assert_array_equal(load_records(csv.parent)[0].commands, record.commands)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "message"),
+    [
+        ("faults: [{kind: icing, fraction: 1, at_s: 1, until_s: 1.5}]", "changes more than once"),
+        ("faults: [{kind: engine_failure, engine: left}]", "auto-throttle"),
+    ],
+)
+def test_an_exported_flight_that_the_fit_cannot_replay_is_refused(tmp_path, scenario, message):
+    with pytest.raises(InputError, match=message):
+        load_records(exported(tmp_path, scenario).parent)
 
 
 def test_the_stored_example_still_opens():

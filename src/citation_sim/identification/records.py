@@ -1,6 +1,5 @@
-"""Flight records: a folder with ``manifest.csv`` and one ``.npz`` file for each run."""
+"""Flight records: a folder with a CSV or ``.npz`` file for each run, and perhaps a ``manifest.csv``."""
 
-import csv
 import math
 import zipfile
 import zlib
@@ -13,9 +12,12 @@ from citation_sim import _core, checks
 from citation_sim.checks import Floats
 from citation_sim.conditions import Damage, core_damage
 from citation_sim.errors import InputError
+from citation_sim.identification.exported import read_exported
+from citation_sim.identification.tables import number, read_table
 
 MAX_MANIFEST_BYTES = 1_000_000
 MAX_RECORD_BYTES = 100_000_000
+LARGEST_COMMAND = 1.2  # rad, nearly twice any surface's travel
 MANIFEST_COLUMNS = ("file", "variant", "fault_onset_s")
 VARIANTS = {
     "nominal": Damage(),
@@ -45,59 +47,74 @@ class Record:
 
 
 def load_records(folder: Path) -> list[Record]:
-    """Read every run that the folder's manifest lists."""
+    """Read every run that the folder's manifest lists or, without one, every CSV file in it."""
     manifest = folder / "manifest.csv"
+    if not folder.is_dir():
+        raise InputError(f"{folder}: not a folder; give the one that holds the records")
+    if manifest.exists():
+        rows = _read_manifest(manifest)
+    else:
+        tables = (path.name for path in folder.iterdir() if path.suffix.lower() == ".csv")
+        rows = [{"file": name, "variant": "nominal"} for name in sorted(tables) if not name.startswith(".")]
     records: dict[str, Record] = {}
-    for row in _read_manifest(manifest):
+    for row in rows:
         if row["file"] in records:
             raise InputError(f"{manifest}: {row['file']!r} is listed twice")
         records[row["file"]] = _load_record(manifest, row)
     if not records:
-        raise InputError(f"{manifest}: lists no records")
+        raise InputError(f"{folder}: holds no records; it needs CSV files, or a manifest.csv that lists them")
     return list(records.values())
 
 
 def _read_manifest(path: Path) -> list[dict[str, str]]:
-    try:
-        if path.stat().st_size > MAX_MANIFEST_BYTES:
-            raise InputError(f"{path}: larger than {MAX_MANIFEST_BYTES:,} bytes")
-        text = path.read_text(encoding="utf-8-sig").lstrip().splitlines(keepends=True)
-        separator = max(",;\t", key="".join(text[:1]).count)
-        reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
-        lines = [[cell.strip() for cell in line] for line in reader]
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}; give the folder that holds the records") from error
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise InputError(f"{path}: not a CSV file in UTF-8 ({error})") from error
-    header, *rows = [line for line in lines if any(line)] or [[]]
-    header = [name.lower() for name in header]
+    header, rows = read_table(path, MAX_MANIFEST_BYTES)
     for column in MANIFEST_COLUMNS:
         if header.count(column) != 1:
             raise InputError(f"{path}: the first line must name the column {column!r} once")
-    for row in rows:
-        if len(row) != len(header):
-            raise InputError(f"{path}: the row of {row[0]!r:.80} has {len(row)} cells, not {len(header)}")
     return [dict(zip(header, row, strict=True)) for row in rows]
 
 
 def _load_record(manifest: Path, row: dict[str, str]) -> Record:
-    path = manifest.parent / row["file"]
-    states, commands = _read_arrays(path)
-    where = f"{manifest}: {row['file']}"
+    """The damage that a CSV file has in its own columns holds over the manifest's."""
+    path, damage, onset = manifest.parent / row["file"], None, 0
+    if path.suffix.lower() == ".csv":
+        states, commands, damage, onset = read_exported(path, MAX_RECORD_BYTES)
+    else:
+        states, commands = _read_arrays(path)
+    try:
+        _check_flight(states, commands)
+    except InputError as error:
+        raise InputError(f"record {path}: {error}") from None
+    if damage is None:
+        damage, onset = _listed_damage(f"{manifest}: {row['file']}", row, len(commands))
+    return Record(path.stem, states, commands, damage, onset)
+
+
+def _listed_damage(where: str, row: dict[str, str], steps: int) -> tuple[Damage, int]:
     damage = VARIANTS.get(row["variant"].lower())
     if damage is None:
         raise InputError(f"{where}: variant {row['variant']!r} is not one of {', '.join(VARIANTS)}")
     if damage == Damage():
-        return Record(path.stem, states, commands, damage, 0)
+        return damage, 0
     try:
-        onset = float(row["fault_onset_s"]) / _core.TIME_STEP
+        onset = number(row["fault_onset_s"]) / _core.TIME_STEP
     except ValueError:
         onset = math.nan
-    if not 0 <= onset < len(commands):
+    if not 0 <= onset < steps:
         raise InputError(
             f"{where}: fault_onset_s must be a time within the run, not {row['fault_onset_s']!r}"
         )
-    return Record(path.stem, states, commands, damage, round(onset))
+    return damage, round(onset)
+
+
+def _check_flight(states: Floats, commands: Floats) -> None:
+    if np.abs(states - states[0])[:, :10].max() < 1e-3:
+        raise InputError("the state never leaves its first value, so it holds no flight")
+    checks.AIRSPEED.one(states[0, 3])
+    checks.ALTITUDE.one(states[0, 9])
+    past_the_stops = np.abs(commands) > 1.1 * np.maximum(np.negative(_core.SURFACE_MIN), _core.SURFACE_MAX)
+    if (largest := np.abs(commands).max()) > LARGEST_COMMAND or past_the_stops.mean(axis=0).max() > 0.5:
+        raise InputError(f"the commands reach {largest:.3g}, so they are in degrees; give them in radians")
 
 
 def _read_arrays(path: Path) -> tuple[Floats, Floats]:
@@ -127,9 +144,5 @@ def _checked_arrays(arrays: dict[str, Floats]) -> tuple[Floats, Floats]:
             raise InputError(f"{name!r} must hold finite numbers only")
     if steps == 0 or not np.allclose(arrays["t"], _core.TIME_STEP * np.arange(1, steps + 1), atol=1e-4):
         raise InputError("'t' must be 0.01, 0.02, ... s")
-    if (np.abs(arrays["state"] - arrays["initial_state"])[:, :10].max()) < 1e-3:
-        raise InputError("'state' never leaves 'initial_state', so it holds no flight")
-    checks.AIRSPEED.one(arrays["initial_state"][3])
-    checks.ALTITUDE.one(arrays["initial_state"][9])
     states = np.vstack([arrays["initial_state"], arrays["state"]])
     return np.ascontiguousarray(states, np.float64), np.ascontiguousarray(arrays["command"], np.float64)

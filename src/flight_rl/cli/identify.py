@@ -1,6 +1,7 @@
 """`flight-rl identify`."""
 
 import os
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,9 @@ import typer
 
 
 def identify(
-    records: Annotated[Path, typer.Argument(help="A folder with manifest.csv and the .npz files it lists.")],
+    records: Annotated[
+        Path, typer.Argument(help="A folder of CSV files from export, or with a manifest.csv.")
+    ],
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A new folder. [default: a new one under runs/]")
     ] = None,
@@ -17,6 +20,8 @@ def identify(
     ] = None,
 ) -> None:
     """Fit the simulator's coefficients to flight records, and score them on records left out."""
+    import numpy as np
+
     from citation_sim.identification import figure, fit, scoring
     from citation_sim.identification.records import load_records
     from flight_rl.files import new_folder, write_atomically
@@ -28,5 +33,9 @@ def identify(
         result = fit.identify(training, held_out, workers=workers or os.cpu_count() or 1, advance=advance)
     write_atomically(folder / "coefficients.json", result.coefficients.to_json().encode())
     write_atomically(folder / "validation.png", figure.comparison_png(held_out, result.validated.model))
+    altitude, airspeed = np.median([record.states[0, [9, 3]] for record in training], axis=0)
+    aircraft = f"coefficients: coefficients.json\naltitude_m: {altitude:g}\nairspeed_mps: {airspeed:g}\n"
+    write_atomically(folder / "aircraft.yaml", aircraft.encode())
     print(scoring.summary({"left out": result.validation, "all, final fit": result.fit}))
     print(f"Wrote coefficients.json and validation.png to {folder}")
+    print(f"Fly them with --aircraft {shlex.quote(str(folder / 'aircraft.yaml'))}")
