@@ -15,6 +15,11 @@ from flight_rl.errors import InputError
 MAX_YAML_DEPTH = 16
 MAX_YAML_VALUES = 100_000
 
+_REMEDIES = {  # for a syntax error in a file that holds these bytes
+    b"```": "remove the lines with ```",
+    "\xa0".encode(): "replace the no-break spaces by plain ones",
+    b"\t": "replace the tabs by spaces",
+}
 _MERGE_KEY = "<<"
 _SPLIT_NUMBER = re.compile(r"(?:.*; *)?([-+]?\d+),(\d+(?:[eE][-+]?\d+)?)(;.*)?")
 
@@ -28,9 +33,8 @@ def parse_yaml(content: bytes, source: object) -> dict[str, Any]:
         raise InputError(f"{source}: not text at byte {error.position}; save it as UTF-8") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        remedy = error.note or (
-            "replace the no-break spaces by plain ones" if "\xa0".encode() in content else "correct the YAML"
-        )
+        likely = (remedy for sign, remedy in _REMEDIES.items() if sign in content)
+        remedy = error.note or next(likely, "correct the YAML")
         raise InputError(f"{source}, line {line}: {error.problem}; {remedy}") from None
     except RecursionError:
         raise InputError(f"{source}: nested deeper than the limit of {MAX_YAML_DEPTH} levels") from None

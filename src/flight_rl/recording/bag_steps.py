@@ -1,7 +1,7 @@
 """Between a step's messages and its `Sample`."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, compress
 from operator import attrgetter
 from typing import Any
@@ -12,7 +12,7 @@ from flight_rl.control.interface import Reference, Vector
 from flight_rl.flight.loop import Sample
 from flight_rl.recording import messages
 from flight_rl.recording.cdr import encode_clock, encode_clocks
-from flight_rl.recording.messages import COMPANIONS, LEARNER, Step, Topic
+from flight_rl.recording.messages import LEARNER, Step, Topic
 
 TopicMessages = tuple[Topic, Sequence[int], Sequence[bytes]]  # with the tick of each
 
@@ -20,37 +20,6 @@ SAMPLE_TOPICS = (messages.STATE, messages.READING, messages.ATTITUDE_REFERENCE, 
 SAMPLE_COMPANIONS = tuple(
     t for t in messages.STEP_TOPICS if t not in (*messages.EVERY_STEP, messages.THROTTLE)
 )
-_MAX_PENDING = 20_000
-
-
-class Joiner:
-    """Collects live messages by stamp. Each topic's come in order; the topics may interleave in any way."""
-
-    def __init__(self, topics: Collection[Topic]) -> None:
-        self._needed = frozenset(topics).intersection(messages.EVERY_STEP)
-        self._companions = frozenset(topics) - self._needed
-        self._leaders = [t for t in self._needed if not self._companions.isdisjoint(COMPANIONS.get(t, ()))]
-        self._pending: dict[int, Step] = {}
-        self.next_tick = 0
-
-    def add(self, topic: Topic, tick: int, data: bytes) -> Step | None:
-        """The step that this message completes, if it does. Repeats and stale messages are ignored."""
-        if tick < self.next_tick:
-            return None
-        step = self._pending.get(tick)
-        if step is None:
-            step = self._pending[tick] = {}
-            if len(self._pending) > _MAX_PENDING:
-                del self._pending[next(iter(self._pending))]
-        step.setdefault(topic, data)
-        if len(step) < len(self._needed) or not self._needed <= step.keys():
-            return None
-        for leader in self._leaders:
-            for companion in messages.announced(leader, step[leader]):
-                if companion not in step and companion in self._companions:
-                    return None
-        self.next_tick = tick + 1
-        return self._pending.pop(tick)
 
 
 def to_sample(tick: int, step: Step) -> Sample:

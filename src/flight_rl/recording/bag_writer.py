@@ -56,8 +56,9 @@ class BagWriter:
         self.write_many(topic, (tick * TICK_NS,), (data,))
 
     def write_many(self, topic: Topic, times_ns: Sequence[int], payloads: Sequence[bytes]) -> None:
-        """Add messages of one topic."""
-        self._file.add(self._channels.get(topic) or self._add_channel(topic), times_ns, payloads)
+        """Add messages of one topic, unless an error has ended the bag."""
+        if not self._file.closed:
+            self._file.add(self._channels.get(topic) or self._add_channel(topic), times_ns, payloads)
 
     def write_step(self, tick: int, step: Mapping[Topic, bytes]) -> None:
         """Add a step's messages, and the clock's."""
