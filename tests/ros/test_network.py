@@ -8,17 +8,18 @@ from contextlib import ExitStack, suppress
 import pytest
 
 from flight_rl.errors import InputError
-from flight_rl.ros.network import CONFIG, dds_settings
+from flight_rl.ros.network import CONFIG, FAST_DDS_2, FAST_DDS_3, dds_settings
 from tests.ros.harness import finish
 
 RANGE, CHOSEN = "ROS_AUTOMATIC_DISCOVERY_RANGE", "FLIGHT_RL_DISCOVERY_RANGE"
 PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
-PRIVATE, _ = dds_settings({})
+PRIVATE, _ = dds_settings({}, FAST_DDS_2)
 
 
 def unconfigured(**variables):
     """The environment without what conftest.py has set for the tests' own nodes."""
-    return {name: value for name, value in os.environ.items() if name not in PRIVATE} | variables
+    ours = (*PRIVATE, FAST_DDS_3.variable)
+    return {name: value for name, value in os.environ.items() if name not in ours} | variables
 
 
 @pytest.mark.parametrize(
@@ -29,18 +30,24 @@ def unconfigured(**variables):
         (PRIVATE, "SYSTEM_DEFAULT", "fastdds-loopback.xml"),
         (PRIVATE | {CHOSEN: "subnet"}, "SUBNET", "fastdds.xml"),
         (PRIVATE | {"ROS_STATIC_PEERS": "127.0.0.2"}, "LOCALHOST", "fastdds.xml"),
-        (PRIVATE | {PROFILE: "mine.xml"}, "LOCALHOST", "mine.xml"),
+        ({PROFILE: "mine.xml"}, "LOCALHOST", "mine.xml"),
     ],
 )
 def test_only_a_choice_opens_a_flight(environment, discovery, profile):
-    settings, obstacle = dds_settings(environment)
+    settings, obstacle = dds_settings(environment, FAST_DDS_2)
     assert settings[RANGE] == discovery and (environment | settings)[PROFILE].endswith(profile)
     assert bool(obstacle) == (profile == "mine.xml")
 
 
+def test_each_middleware_gets_only_what_it_can_read():
+    settings, _ = dds_settings({}, FAST_DDS_3)
+    assert PROFILE not in settings and settings["FASTDDS_DEFAULT_PROFILES_FILE"].endswith("3-loopback.xml")
+    assert dds_settings({RANGE: "SUBNET"}, None)[0] == {RANGE: "LOCALHOST"}
+
+
 def test_a_misspelt_range_is_refused():
     with pytest.raises(InputError, match="SUBNET"):
-        dds_settings({CHOSEN: "subnett"})
+        dds_settings({CHOSEN: "subnett"}, FAST_DDS_2)
 
 
 @pytest.mark.parametrize("kind", ["", "-loopback"])

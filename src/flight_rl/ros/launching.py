@@ -19,7 +19,7 @@ from launch_ros.utilities import prefix_namespace
 
 from flight_rl.errors import FlightRlError, InputError
 from flight_rl.ros.namespaces import claim_namespace
-from flight_rl.ros.network import CONFIG, dds_settings, middleware_obstacle
+from flight_rl.ros.network import CONFIG, dds_settings, fast_dds_in_use
 from flight_rl.ros.parameters import parameter_arguments, read_parameter_file, watch_parameters
 from flight_rl.ros.roles import LEADER_ROLES, LOST_CONTROL_STATUS, parse_external
 
@@ -109,7 +109,7 @@ class GraphLaunch:
         return ["--params-file", str(path), *parameter_arguments(parameters)]
 
     def _add_programs(self) -> None:
-        private, _ = dds_settings(self._environment, middleware_obstacle())
+        private, _ = dds_settings(self._environment, fast_dds_in_use())
         if self.switch("rviz"):
             self._add(
                 "rviz2",

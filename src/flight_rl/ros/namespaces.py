@@ -12,6 +12,9 @@ from contextlib import ExitStack, suppress
 from flight_rl.errors import FlightRlError, InputError
 from flight_rl.ros.roles import FLIGHT_ROLES
 
+WHOLE_FLIGHT = "flight"
+"""The role of a command or launch that starts all of a flight's nodes."""
+
 _CREDENTIALS = struct.Struct("3i")  # process, user, group
 
 
@@ -76,7 +79,7 @@ def _address(namespace: str, role: str) -> str:
 
 def _claim_whole(namespace: str) -> tuple[str, socket.socket]:
     with ExitStack() as held:
-        holder = held.enter_context(claim(namespace, "flight"))
+        holder = held.enter_context(claim(namespace, WHOLE_FLIGHT))
         for role in FLIGHT_ROLES:
             claim(namespace, role).close()
         held.pop_all()

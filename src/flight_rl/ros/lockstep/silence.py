@@ -14,14 +14,14 @@ class Silence:
     def __init__(self, find_pid: Callable[[], int]) -> None:
         self.seconds = 0.0
         self._find_pid = find_pid
-        self._pid = 0
+        self._pid: int | None = None  # until it is first heard
         self._is_gone = False
         self._cpu_seconds = 0.0
 
     def end(self) -> None:
         """The node has been heard."""
         self.seconds = 0.0
-        if not self._pid:
+        if self._pid is None or self._is_gone:
             pid = self._find_pid()
             self._pid = pid if pid != os.getpid() and _process_state(pid) else 0
             self._is_gone = False
@@ -39,8 +39,8 @@ class Silence:
             elif state == _RUNNABLE:
                 counted = min(counted, cpu_seconds - self._cpu_seconds)
             self._cpu_seconds = cpu_seconds
-        elif self._pid or self._is_gone:
-            self._pid, self._is_gone, counted = 0, True, elapsed
+        elif self._pid:
+            self._is_gone, counted = True, elapsed
         self.seconds += counted
         return counted
 

@@ -9,6 +9,7 @@ from flight_rl.recording import messages
 from flight_rl.recording.cdr import tick_of
 from flight_rl.recording.flight_log import FlightInfo, Intervention, InterventionQueue
 from flight_rl.recording.messages import GUIDANCE, REFERENCE, Step, Topic
+from flight_rl.ros.namespaces import WHOLE_FLIGHT
 from flight_rl.ros.nodes.base import FlightNode
 from flight_rl.ros.roles import LEADER_ROLES
 
@@ -32,7 +33,8 @@ class StageNode(FlightNode):
         self.listen(messages.INTERVENTION, self._on_intervention)
         self.listen(messages.FLIGHT, self._on_flight)
         self._inputs = self.listen_to_steps((REFERENCE, *inputs), self._receive)
-        self.every(_IDLE_REPORT_S, self._report_idleness)
+        if not self.pid_of(WHOLE_FLIGHT):
+            self.every(_IDLE_REPORT_S, self._report_idleness)
 
     @property
     def tick(self) -> int:
