@@ -7,7 +7,7 @@ from flight_rl.control.phihp import altitude_prior
 from flight_rl.control.phihp import attitude_prior as rows
 from flight_rl.control.phihp.attitude_prior import AttitudePrior
 from flight_rl.control.phihp.model import Model
-from flight_rl.control.phihp.signals import Trend
+from flight_rl.control.phihp.signals import OffsetObserver, Trend
 from flight_rl.control.phihp.textbook import air_density, default_textbook, textbook_of
 
 CITATION = default_textbook()
@@ -95,6 +95,13 @@ def test_a_body_made_from_an_airframe_has_its_trim_and_its_linear_model():
     wanted = np.hstack([np.array(airframe.state_matrix)[:, driven], airframe.input_matrix])[driven]
     assert found[:, 0] == pytest.approx(0, abs=1e-12)
     assert (found[:, 1:] - found[:, :1]) / 1e-6 == pytest.approx(wanted, abs=0.011)  # aileron's side force
+
+
+def test_the_observer_follows_a_models_error_as_a_critically_damped_filter():
+    observer = OffsetObserver([2.0])
+    for step in range(101):  # the truth rises at 3 a second, and the model says 1
+        observer.step(np.array([0.03 * step]), np.ones(1))
+    assert observer.offsets[0] == pytest.approx(2 * (1 - 3 * np.exp(-2)), rel=0.02)
 
 
 def test_air_density_matches_the_standard_table():

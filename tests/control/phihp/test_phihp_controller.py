@@ -13,7 +13,7 @@ from flight_rl.control.registry import build_controller, load_controller, weight
 from flight_rl.control.weights import load_weights
 from flight_rl.errors import InputError
 from flight_rl.flight.loop import Flight, fly
-from flight_rl.flight.scenario import Scenario
+from flight_rl.flight.scenario import Scenario, load_scenario
 
 TURN = {"roll": [{"at_s": 1, "to_deg": 25}, {"at_s": 9, "to_deg": -15}]}
 WEAK_ELEVATOR = {"kind": "effectiveness", "surface": "elevator", "factor": 0.3, "at_s": 2}
@@ -48,6 +48,15 @@ def test_it_flies_high_and_fast_with_noise_behind_slow_servos(pilot):
     result = fly(scenario, pilot)
     assert result.nmae_percent < 1.2
     assert max(result.activity_deg_per_step.values()) < 0.03
+
+
+def test_it_flies_the_start_of_the_flight_test(pilot):
+    assert fly(load_scenario("flight_test").changed({"duration_s": 40}), pilot).nmae_percent < 1.2
+
+
+def test_the_shipped_policies_fly_another_aircraft_on_its_airframes_model():
+    pytest.importorskip("jsbsim")
+    assert fly(Scenario(duration_s=20, reference=TURN), "phihp", aircraft="global5000").nmae_percent < 1.0
 
 
 def test_only_learning_saves_an_inverted_elevator(pilot):
@@ -95,6 +104,7 @@ def test_status_has_the_plants_control_power_and_revert_forgets_a_fault(pilot):
     loop = pilot.attitude_loop
     assert loop.status().input_matrix[1, 0] == pytest.approx(0.3 * -12.53 * 0.01, rel=0.25)
     assert loop.status().state_matrix[5, 0] == pytest.approx(0.01, rel=0.05)
+    loop.learning = False
     loop.revert()
     assert loop.status().effectiveness.tolist() == [1, 1, 1]
     assert loop.status().reversions == 1

@@ -1,44 +1,36 @@
-"""The attitude loop: plans the surfaces' rates at 20 Hz through a model that it updates at 100 Hz."""
-
-import math
+"""The attitude loop: plans the rates of healthy surfaces at 20 Hz, and the allocator moves the real ones."""
 
 import numpy as np
 
-from flight_rl.airframe import Airframe
 from flight_rl.control import interface
-from flight_rl.control.interface import DT, AttitudeLoop, LearnerStatus, Reference, Vector
-from flight_rl.control.phihp import adaptation
+from flight_rl.control.estimation.estimates import LAG, PRESSURE
+from flight_rl.control.estimation.in_flight import EstimatingAttitudeLoop, SharedEstimator
+from flight_rl.control.interface import DT, LearnerStatus, Reference, Vector
 from flight_rl.control.phihp import attitude_prior as rows
-from flight_rl.control.phihp.adaptation import Adaptation
 from flight_rl.control.phihp.model import Model
 from flight_rl.control.phihp.networks import Agent
 from flight_rl.control.phihp.planner import Planner, PlannerSettings
-from flight_rl.control.phihp.signals import Screen, Trend, dynamic_pressure
+from flight_rl.control.phihp.signals import OffsetObserver, Trend, air_data
+from flight_rl.control.tolerance.allocation import Allocator
+from flight_rl.control.tolerance.status import learner_status
 
-WEAKEST = 0.1
-"""A surface less effective than this is moved no faster than one that is just so effective. One that seems
-dead, as beyond a jam, is not taken for inverted: it could then stay at the wrong limit for good."""
-
-WEAKENING = 0.9
-"""A surface is taken to lose no more than this factor a plan. Otherwise an estimate that crosses zero, on its
-way to an inversion, would throw the surface the wrong way."""
-
-STALL_MARGIN = math.radians(1.0)
-"""This near the stall nothing is learned: the stall's nose-down break would pass for an inverted elevator."""
-
-_MEASURED = np.array(
+MEASURED = np.array(
     [interface.P, interface.Q, interface.R, interface.ALPHA, interface.BETA, interface.ROLL, interface.PITCH]
 )
+"""Where a reading has the prior's first rows."""
+
+OFFSET_BANDWIDTHS = (12.0, 12.0, 12.0, 3.0, 3.0)  # rad/s, for p, q, r, alpha and beta
+
+_LARGEST_MEASURED = np.array([3.0, 2.0, 2.0, 0.5, 0.5, 1.5, 1.2])  # rad/s and rad, where the model is finite
+_LARGEST_TRENDS = np.array([[1.5], [1.0], [3.0]])  # rad, rad/s and rad/s^2 of a reference
 _STATUS_ROWS = [rows.P, rows.Q, rows.R, rows.ALPHA, rows.PITCH, rows.ROLL, rows.BETA]
 _DEFLECTIONS = slice(rows.DEFLECTION, rows.DEFLECTION + 3)
-_LARGEST_TRENDS = np.array([[1.5], [1.0], [3.0]])
+_OFFSETS = slice(rows.OFFSET, rows.OFFSET + rows.DRIVEN)
 _NUDGE = 0.01  # rad, or rad/s
-_NUDGES = _NUDGE * np.eye(rows.ROWS, 4, 1 - rows.DEFLECTION)
-_NUDGES[:, 0] = 0.0
-_NO_ACTIONS = np.zeros((3, 4))
+_NO_ACTION = np.zeros((3, 1))
 
 
-class PlanningAttitudeLoop(AttitudeLoop):
+class PlanningAttitudeLoop(EstimatingAttitudeLoop):
     """Without an agent it plans by plain CEM, as it does while it collects its training data.
 
     Attributes:
@@ -50,13 +42,15 @@ class PlanningAttitudeLoop(AttitudeLoop):
         model: Model,
         agent: Agent | None,
         settings: PlannerSettings,
+        estimator: SharedEstimator,
         seed: int = 0,
-        airframe: Airframe | None = None,
     ) -> None:
-        super().__init__(airframe)
+        super().__init__(estimator.airframe, estimator)
+        self.estimator = estimator
         self._model, self._agent, self._settings, self._seed = model, agent, settings, seed
         self._instant, self._one_step = model.prior.with_step(0.0), model.prior.with_step(DT)
         self._period = round(model.prior.dt / DT)
+        self._travel = np.array([self.airframe.command_low, self.airframe.command_high])
         self.reset()
 
     def reset(self) -> None:
@@ -64,67 +58,63 @@ class PlanningAttitudeLoop(AttitudeLoop):
         super().reset()
         self.learning = self._agent is not None
         self.state = np.zeros(rows.ROWS)
-        self._screen = Screen(self.airframe)
         self._planner = Planner(self._model, self._agent, self._settings, np.random.default_rng(self._seed))
-        self._adaptation = Adaptation()
+        self._allocator, self._observer = Allocator(self.estimator), OffsetObserver(OFFSET_BANDWIDTHS)
         self._trends = Trend(), Trend(), Trend()
-        self._sensitivity = np.zeros((rows.DRIVEN, 3))
         self._action = np.zeros((3, 1))
-        self._move = np.zeros(3)
-        self._strength = np.ones(3)
-        self._command_at_plan = np.zeros(3)
-        self._steps = self._reversions = 0
+        self._deflections, self._deflections_at_plan, self._servos, self._move = np.zeros((4, 3))
+        self._reversions = 0
 
     def _command(self, reading: Vector, reference: Reference, pitch: float) -> Vector:
         for trend, value in zip(self._trends, (pitch, reference.roll, reference.sideslip), strict=True):
             trend.add(value)
-        self._update_model(self._screen(reading))
-        if self._steps % self._period == 0:
+        self._update_model(reading)
+        if self._steps_flown % self._period == 0:
             self._plan()
-        self._steps += 1
-        return self._last_command + self._move
+        wanted = self._deflections + self._move
+        command = wanted.copy()
+        self._allocator.allocate(command, self._last_command, reading.item(PRESSURE), self.learning)
+        self._deflections = wanted - self._allocator.surfaces["unmet"]
+        return command
 
-    def _update_model(self, reading: Vector) -> None:
-        """The last command has not acted yet: the aircraft answers one step late."""
-        state, estimates = self.state, self._adaptation.estimates
-        state[: rows.MOVING] = reading[_MEASURED]
+    def _update_model(self, estimate: Vector) -> None:
+        """The last command has not acted yet: the aircraft answers one step late, through its servos."""
+        state = self.state
+        state[: rows.MOVING] = np.minimum(
+            np.maximum(estimate[MEASURED], -_LARGEST_MEASURED), _LARGEST_MEASURED
+        )
         state[rows.SLOW_YAW] += DT / rows.WASHOUT_TIME * (state[rows.R] - state[rows.SLOW_YAW])
-        state[rows.AIRSPEED], state[rows.PRESSURE] = reading[interface.AIRSPEED], dynamic_pressure(reading)
-        learning = self.learning and state.item(rows.ALPHA) < self.airframe.stall_alpha - STALL_MARGIN
-        state[: rows.DRIVEN] = self._adaptation.correct(state[: rows.DRIVEN], self._sensitivity, learning)
-        state[rows.OFFSET : rows.OFFSET + rows.DRIVEN] = estimates[:, adaptation.OFFSET]
-        state[_DEFLECTIONS] = self._adaptation.effectiveness * self._last_command
-        nudged = self._model.accelerations(state[:, None] + _NUDGES, _NO_ACTIONS)
-        self._sensitivity = (nudged[:, 1:] - nudged[:, :1]) / _NUDGE
-        self._adaptation.predict(nudged[:, 0], self._sensitivity, self._last_command)
+        state[rows.AIRSPEED], state[rows.PRESSURE] = air_data(estimate, self.airframe)
+        self._servos += DT / (estimate[LAG : LAG + 3] + DT) * (self._deflections - self._servos)
+        state[_DEFLECTIONS] = self._servos
+        self._observer.step(state[: rows.DRIVEN], self._model.accelerations(state[:, None], _NO_ACTION)[:, 0])
+        state[_OFFSETS], state[_DEFLECTIONS] = self._observer.offsets, self._deflections
 
     def _plan(self) -> None:
-        state, effectiveness = self.state[:, None].copy(), self._adaptation.effectiveness
+        state = self.state[:, None].copy()
         trends = np.array([trend.derivatives() for trend in self._trends]).T
         state[rows.WANTED :, 0] = trends.clip(-_LARGEST_TRENDS, _LARGEST_TRENDS).ravel()
-        self._strength = np.maximum(np.abs(effectiveness), np.maximum(WEAKENING * self._strength, WEAKEST))
-        gain = np.copysign(self._strength, effectiveness + WEAKEST / 2)
-        room = gain * (np.array([self.airframe.command_low, self.airframe.command_high]) - self._last_command)
-        limits = state[_DEFLECTIONS, 0] + np.sort(room, axis=0)
+        limits = np.sort(self._allocator.surfaces["divisor"] * self._travel, axis=0)
         state[rows.LOWEST : rows.HIGHEST + 3, 0] = limits.ravel()
         # As in a rollout, the rates that the policy sees are those from before its last action.
         earlier = state.copy()
-        earlier[_DEFLECTIONS, 0] = effectiveness * self._command_at_plan
+        earlier[_DEFLECTIONS, 0] = self._deflections_at_plan
         accelerations = self._model.accelerations(earlier, self._action)
         state = self._instant.advance(state, self._action, accelerations)
         self._action = self._planner.act(state).astype(np.float64)
         planned = self._model.prior.advance(state, self._action, accelerations) - state
-        self._move = planned[_DEFLECTIONS, 0] / gain / self._period
-        self._command_at_plan = self._last_command
+        self._move = planned[_DEFLECTIONS, 0] / self._period
+        self._deflections_at_plan = self._deflections
 
     def revert(self) -> None:
-        """Return to the trained surfaces' effectiveness."""
-        self._adaptation.revert(self._sensitivity)
+        """Take the surfaces for healthy. While it is `learning`, the estimator's belief returns at once."""
+        if not self.learning:
+            self._allocator = Allocator(self.estimator)
         self._reversions += 1
 
     def status(self) -> LearnerStatus | None:
         """The model, linearised at the latest reading. What adapts is the effectiveness, not the policy."""
-        if self._steps == 0:
+        if self._steps_flown == 0:
             return None
         nudged_rows = [*_STATUS_ROWS, *range(rows.DEFLECTION, rows.DEFLECTION + 3)]
         states = np.tile(self.state[:, None], len(nudged_rows) + 1)
@@ -135,13 +125,6 @@ class PlanningAttitudeLoop(AttitudeLoop):
             self._instant.advance(states, actions, accelerations), actions, accelerations
         )
         slopes = (following[_STATUS_ROWS, :-1] - following[_STATUS_ROWS, -1:]) / _NUDGE
-        effectiveness = self._adaptation.effectiveness
-        return LearnerStatus(
-            state_matrix=slopes[:, :-3],
-            input_matrix=slopes[:, -3:] * effectiveness,
-            effectiveness=effectiveness,
-            innovation=self._adaptation.innovation,
-            weight_change=float(np.linalg.norm(effectiveness - 1.0)),
-            learning=self.learning,
-            reversions=self._reversions,
-        )
+        beliefs = self._allocator.surfaces["belief"]
+        change = float(np.linalg.norm(beliefs - 1.0))
+        return learner_status(self.estimator, slopes.T, beliefs, change, self.learning, self._reversions)

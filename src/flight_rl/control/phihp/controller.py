@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from flight_rl.airframe import Airframe, default_airframe
-from flight_rl.control.interface import STATES, Controller, Reference
+from flight_rl.control.estimation.in_flight import SharedEstimator
 from flight_rl.control.phihp import altitude_prior, attitude_prior
 from flight_rl.control.phihp.altitude_loop import PlanningAltitudeLoop
 from flight_rl.control.phihp.attitude_loop import PlanningAttitudeLoop
@@ -65,7 +65,7 @@ def pack(
 def build_loops(
     weights: Weights, airframe: Airframe | None = None
 ) -> tuple[PlanningAltitudeLoop, PlanningAttitudeLoop]:
-    """The loops that `pack` stored, with their kernels compiled, so that a flight's first step is on time.
+    """The loops that `pack` stored.
 
     On another aircraft than they were trained on, the policies stay and the models come from its airframe.
     """
@@ -79,11 +79,8 @@ def build_loops(
             ("attitude", attitude_prior.AttitudePrior(textbook), attitude_prior.ROWS),
         )
     )
-    loops = PlanningAltitudeLoop(*altitude, airframe), PlanningAttitudeLoop(*attitude, airframe=airframe)
-    rehearsal = Controller(KIND, *loops)
-    rehearsal.step(np.zeros(len(STATES)), Reference(0.0))
-    rehearsal.reset()
-    return loops
+    estimator = SharedEstimator(airframe)
+    return PlanningAltitudeLoop(*altitude, estimator), PlanningAttitudeLoop(*attitude, estimator)
 
 
 def _unpack(

@@ -1,39 +1,44 @@
-"""What both loops make of readings and references before they plan."""
+"""What both loops make of estimates and references before they plan."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from flight_rl.airframe import Airframe
 from flight_rl.control.interface import AIRSPEED, ALTITUDE, DT, Vector
 from flight_rl.control.phihp.textbook import air_density
 
-_HIGHEST = np.array([3.0, 2.0, 2.0, 250.0, 0.5, 0.5, 1.5, 1.2, np.inf, 15_000.0, np.inf, np.inf])
-_LOWEST = -_HIGHEST
-_LOWEST[[AIRSPEED, ALTITUDE]] = 40.0, -500.0
-_LARGEST_STEPS = np.array([0.3, 0.2, 0.1, 5.0, 0.05, 0.05, 0.05, 0.05, np.inf, 3.0, np.inf, np.inf])
+_AIRSPEED_RATIOS = (0.44, 2.8)  # to the cruise airspeed
+_ALTITUDES = (-500.0, 15_000.0)  # m, where the standard troposphere gives a density
 
 
-class Screen:
-    """Keeps readings plausible: within where the models stay finite, and free of spikes."""
-
-    def __init__(self, airframe: Airframe) -> None:
-        self._lowest, self._highest = _LOWEST.copy(), _HIGHEST.copy()
-        self._lowest[AIRSPEED], self._highest[AIRSPEED] = 0.44 * airframe.airspeed, 2.8 * airframe.airspeed
-        self._last_seen: Vector | None = None
-        self._last_passed = np.zeros(len(_HIGHEST))
-
-    def __call__(self, reading: Vector) -> Vector:
-        """The reading, clipped. A value that no aircraft could reach in one step waits to be repeated."""
-        reading = np.minimum(np.maximum(reading, self._lowest), self._highest)
-        passed: Vector = reading
-        if self._last_seen is not None:
-            passed = np.where(np.abs(reading - self._last_seen) > _LARGEST_STEPS, self._last_passed, reading)
-        self._last_seen, self._last_passed = reading, passed
-        return passed
+def air_data(reading: Vector, airframe: Airframe) -> tuple[float, float]:
+    """The airspeed and the dynamic pressure in Pa, kept where the models are finite."""
+    slowest, fastest = (ratio * airframe.airspeed for ratio in _AIRSPEED_RATIOS)
+    airspeed = min(max(reading.item(AIRSPEED), slowest), fastest)
+    altitude = min(max(reading.item(ALTITUDE), _ALTITUDES[0]), _ALTITUDES[1])
+    return airspeed, 0.5 * air_density(altitude) * airspeed**2
 
 
-def dynamic_pressure(reading: Vector) -> float:
-    """In Pa, for a screened reading."""
-    return 0.5 * air_density(reading.item(ALTITUDE)) * float(reading[AIRSPEED]) ** 2
+class OffsetObserver:
+    """Finds what a model's derivatives lack, such as the trim. For each channel, with e = measured - x,
+
+        dx/dt = model + offset + 2 w e,    d offset/dt = w^2 e,
+
+    so the offset follows the model's error as a critically damped filter of bandwidth w, in rad/s.
+    """
+
+    def __init__(self, bandwidths: ArrayLike) -> None:
+        bandwidths = np.asarray(bandwidths, np.float64)
+        self.offsets = np.zeros_like(bandwidths)
+        self._value_gains, self._offset_gains = 2 * DT * bandwidths, DT * bandwidths**2
+        self._predicted: Vector | None = None
+
+    def step(self, measured: Vector, derivatives: Vector) -> None:
+        """Take this step's values, and the model's derivatives for the step that follows."""
+        predicted = measured if self._predicted is None else self._predicted
+        errors = measured - predicted
+        self.offsets += self._offset_gains * errors
+        self._predicted = predicted + self._value_gains * errors + DT * (derivatives + self.offsets)
 
 
 class Trend:

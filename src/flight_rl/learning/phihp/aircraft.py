@@ -8,11 +8,13 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from flight_rl.airframe import Airframe
+from flight_rl.control.estimation.in_flight import SharedEstimator
 from flight_rl.control.interface import ALTITUDE, DT, Vector
 from flight_rl.control.phihp import altitude_prior, attitude_prior
 from flight_rl.control.phihp.altitude_loop import write_measured
 from flight_rl.control.phihp.altitude_prior import AltitudePrior
-from flight_rl.control.phihp.attitude_loop import PlanningAttitudeLoop
+from flight_rl.control.phihp.attitude_loop import MEASURED, PlanningAttitudeLoop
 from flight_rl.control.phihp.attitude_prior import AttitudePrior
 from flight_rl.control.phihp.controller import TrainedLoop
 from flight_rl.control.phihp.planner import PlannerSettings
@@ -104,14 +106,18 @@ def train_loops(
         steps = min(max(flown, FIRST_FLIGHT_STEPS), LONGEST_FLIGHT_STEPS, left)
         condition = conditions[len(attitude_data) % len(conditions)]
         pilot = PlanningAttitudeLoop(
-            attitude_fit.model(), None, settings.cem, int(generator.integers(2**31)), airframe
+            attitude_fit.model(),
+            None,
+            settings.cem,
+            SharedEstimator(airframe),
+            int(generator.integers(2**31)),
         )
         readings, states, completed = _collect(
             pilot, plant, _draw_scenario(plant, condition, steps, generator)
         )
         flown, lost = flown + len(readings), lost + (not completed)
         attitude_data.append(_transitions(states, actions=3))
-        altitude_data.append(_transitions(_altitude_states(readings), actions=1))
+        altitude_data.append(_transitions(_altitude_states(readings, airframe), actions=1))
         attitude_fit.fit(_joined(attitude_data), AttitudePrior(textbook, DT))
         altitude_fit.fit(_joined(altitude_data), AltitudePrior(textbook, DT))
     on_stage(f"fitted to {flown} real steps, with {lost} flights lost")
@@ -165,15 +171,16 @@ def _collect(pilot: PlanningAttitudeLoop, plant: Plant, scenario: Scenario) -> t
         simulator.step(injector.step(simulator.step_number, command))
     completed = simulator.result("phihp", "none", 0.0).outcome == "completed"
     attitude_states = np.array(states)
+    attitude_states[:, : attitude_prior.MOVING] = np.array(readings)[:, MEASURED]  # not the estimator's
     attitude_states[:, attitude_prior.OFFSET : attitude_prior.OFFSET + attitude_prior.DRIVEN] = 0.0
     return np.array(readings), attitude_states, completed
 
 
-def _altitude_states(readings: Vector) -> Vector:
+def _altitude_states(readings: Vector, airframe: Airframe) -> Vector:
     """The altitude prior's states, with the climb rate from central differences."""
     states = np.zeros((len(readings) - 2, altitude_prior.ROWS))
     for state, reading in zip(states, readings[1:-1], strict=True):
-        write_measured(state, reading)
+        write_measured(state, reading, airframe)
     states[:, altitude_prior.CLIMB] = (readings[2:, ALTITUDE] - readings[:-2, ALTITUDE]) / (2 * DT)
     return states
 
