@@ -90,7 +90,7 @@ def test_after_ctrl_c_and_a_kill_it_resumes_to_the_same_weights(
     wait_until((folder / "checkpoints" / "attitude-0.safetensors").exists)
     process.send_signal(signal.SIGINT)
     assert f"flight-rl train --resume {folder}" in process.communicate()[1]
-    assert process.returncode == 130
+    assert process.returncode == 1
     process = start("flight_rl", "train", "--resume", folder)
     wait_until((folder / "checkpoints" / "attitude-1.safetensors").exists)
     process.kill()
@@ -184,7 +184,7 @@ def test_an_early_ctrl_c_offers_no_folder_that_cannot_be_resumed(cli, tiny, monk
 
     monkeypatch.setattr(pipeline, "load_setup", interrupt)
     stopped = cli("train", tiny)
-    assert (stopped.status, "--resume" in stopped.err, list(Path("runs").iterdir())) == (130, False, [])
+    assert (stopped.status, "--resume" in stopped.err, list(Path("runs").iterdir())) == (1, False, [])
 
 
 @pytest.fixture

@@ -53,7 +53,7 @@ class TaskLoop(ABC):
         self._readings[mask], self._readings[mask, AIRSPEED] = 0.0, airframe.airspeed
         if self._estimator is not None:
             self._estimator.reset(mask)
-        self._read(np.zeros_like(self._slowness), mask)
+        self._read(np.tile(airframe.initial_command, (len(mask), 1)), mask)
         # Observing moves a wiring's memory on, so the other aircraft must not take part.
         fresh = type(self.wiring)(int(mask.sum()), airframe)
         observations = fresh.observe(self._inputs(fresh)[mask], self._tables[mask, 0])

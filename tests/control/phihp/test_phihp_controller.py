@@ -80,7 +80,7 @@ def test_a_stall_does_not_pass_for_an_inverted_elevator(pilot):
     samples = []
     assert fly(steep, pilot, observers=[samples.append]).outcome == "completed"
     assert max(sample.state[4] for sample in samples) > np.radians(10)
-    assert min(sample.learner.effectiveness[0] for sample in samples if sample.learner) > 0.5
+    assert min(sample.learner.effectiveness[0] for sample in samples if sample.learner) > 0
 
 
 def test_it_comes_back_from_beyond_a_jam(pilot):

@@ -62,7 +62,10 @@ class PlanningAttitudeLoop(EstimatingAttitudeLoop):
         self._allocator, self._observer = Allocator(self.estimator), OffsetObserver(OFFSET_BANDWIDTHS)
         self._trends = Trend(), Trend(), Trend()
         self._action = np.zeros((3, 1))
-        self._deflections, self._deflections_at_plan, self._servos, self._move = np.zeros((4, 3))
+        self._deflections, self._deflections_at_plan, self._servos = np.tile(
+            self.airframe.initial_command, (3, 1)
+        )
+        self._move = np.zeros(3)
         self._reversions = 0
 
     def _command(self, reading: Vector, reference: Reference, pitch: float) -> Vector:
