@@ -67,6 +67,14 @@ def test_a_file_as_users_save_it_equals_a_clean_one(tmp_path, content):
         ("faults: [{kind: inverted, surface: flap}]", "'elevator', 'aileron' or 'rudder'"),
         ("reference: {roll: [{at_s: 0, to_deg: 90}]}", "roll reaches 90 deg"),
         ("reference: {altitude: [{at_s: 0, over_s: 9, by_m: -2500}]}", "stay above 0"),
+        ("duration_s: 20\nreference: {roll: [{at_s: 30, to_deg: 40}]}", r"roll\[0\].at_s: 30 is not before"),
+        ("extends: nominal\nreference: {heading: [{at_s: 0, to_deg: 9}]}", "roll and heading cannot both"),
+        ("reference: {airspeed: [{at_s: 0, to_mps: 20}]}", "to_mps: should be from 50 to 200"),
+        ("sensors: {gyros: {noise_deg: 1}}", "did you mean 'noise_dps'"),
+        ("sensors: {alpha: {delay_s: 90}}", "sensors.alpha.delay_s: should be less"),
+        ("faults: [{kind: runaway, surface: rudder, rate_dps: 0}]", "of kind stuck"),
+        ("aircraft: c172", "did you mean 'c172p'"),
+        ("aircraft: json:loads", "would run code"),
         ("format_version: 3\nwings: 3", "format_version.*upgrade"),
         ("name:\xa0a\nduration_s: 1", "no-break spaces"),
         ("", "holds no settings"),
@@ -125,4 +133,34 @@ def test_the_nominal_references_are_the_papers():
 def test_the_manuals_example_flies(tmp_path):
     page = (Path(__file__).parents[2] / "docs" / "scenarios.md").read_text()
     scenario = load(tmp_path, page.split("```yaml\n")[1].split("```")[0])
-    assert fly(scenario).outcome == "completed"
+    assert fly(scenario, "hybrid").outcome == "completed"
+
+
+def test_a_file_extends_another_key_by_key(tmp_path):
+    (tmp_path / "base.yaml").write_text("extends: flight_test\nname: base\nSensors: {gyros: {rate_hz: 25}}")
+    scenario = load(tmp_path, "extends: base.yaml\nduration_s: 10\nreference: {altitude: []}")
+    assert (scenario.name, scenario.sensors.gyros.rate_hz, scenario.sensors.gyros.delay_s) == (
+        "my flight",
+        25,
+        0.09,
+    )
+    assert scenario.reference == load_scenario("nominal").reference.model_copy(update={"altitude": ()})
+
+
+def test_only_a_start_that_is_not_given_follows_the_aircraft(tmp_path):
+    scenario = load(tmp_path, "aircraft: C172P\nairspeed_mps: 45")
+    assert (scenario.aircraft, scenario.altitude_m, scenario.airspeed_mps) == ("c172p", 1000, 45)
+    cub = scenario.changed({"aircraft": "j3cub"})
+    assert (cub.altitude_m, cub.airspeed_mps) == (500, 45)
+
+
+def test_a_change_may_cut_a_manoeuvre_short_but_not_add_to_it_after_the_end():
+    short = load_scenario("nominal").changed({"duration_s": 10})
+    with pytest.raises(InputError, match=r"reference.roll\[0\].at_s: 30 is not before"):
+        short.changed({"reference": {"roll": [{"at_s": 30, "to_deg": 40}]}})
+
+
+def test_a_heading_turns_the_short_way_through_north():
+    turns = [{"at_s": 0, "to_deg": 350}, {"at_s": 5, "to_deg": 20}]
+    heading = Scenario(reference={"heading": turns}).reference.angle_at("heading", np.array([1.0, 4, 9]))
+    assert np.degrees(heading) == pytest.approx([-5, -10, 20])

@@ -142,3 +142,58 @@ def test_a_long_trace_is_thinned_evenly():
     trace = Trace(capacity=100)
     fly(Scenario(duration_s=7), "pid", observers=[trace])
     np.testing.assert_allclose(trace["time"], np.arange(0, 700, 8) / 100)
+
+
+@pytest.mark.parametrize(
+    ("fault", "degrees"),
+    [
+        ({"kind": "runaway", "rate_dps": 20}, [10.2, 15.2, 37.24]),
+        ({"kind": "runaway", "rate_dps": -40}, [9.6, -0.4, -37.24]),
+        ({"kind": "runaway", "rate_dps": 20, "angle_deg": -3}, [9.8, 4.8, -3]),
+        ({"kind": "oscillation", "amplitude_deg": 2, "frequency_hz": 1}, [10, 12, 10]),
+    ],
+)
+def test_a_surface_that_moves_by_itself(fault, degrees):
+    injector = FaultInjector([Fault(surface="aileron", at_s=1, **fault)])
+    aileron = np.array([injector.step(step, COMMAND).surfaces[1] for step in range(301)])
+    np.testing.assert_allclose(np.degrees(aileron[[100, 125, 300]]), degrees)
+
+
+def test_a_lasting_fault_is_as_it_was_once_a_short_one_ends():
+    faults = [
+        Fault(kind="stuck", surface="rudder", at_s=0.2),
+        Fault(kind="stuck", surface="rudder", angle_deg=5, at_s=1, until_s=2),
+        Fault(kind="sensor_dropout", sensor="altitude", at_s=1, until_s=2),
+        Fault(kind="sensor_freeze", sensor="altitude", at_s=1.2),
+    ]
+    injector, sensors = FaultInjector(faults), Sensors(faults=faults)
+    rudder = [injector.step(step, np.full(3, step / 1000)).surfaces[2] for step in range(300)]
+    altitude = [sensors.step(step, np.full(12, float(step)))[ALTITUDE] for step in range(300)]
+    assert (rudder[50], rudder[150], rudder[250]) == (0.019, math.radians(5), 0.019)
+    assert math.isnan(altitude[150]) and altitude[250] == 120
+
+
+def test_nothing_is_kept_of_faults_that_have_ended():
+    injector, sensors = FaultInjector(), Sensors()
+    sizes = []
+    for step in range(0, 600, 2):
+        for stage in (injector, sensors):
+            stage.faults.inject(Fault(kind="stuck", surface="rudder", at_s=step / 100))
+            stage.faults.inject(Fault(kind="sensor_freeze", sensor="q", at_s=step / 100))
+        for offset in (0, 1):
+            injector.step(step + offset, COMMAND)
+            sensors.step(step + offset, np.zeros(12))
+            for stage in (injector, sensors):
+                stage.faults.clear(step)
+        owners = (injector, sensors, injector.faults, sensors.faults)
+        sizes.append(
+            sum(len(kept) for owner in owners for kept in vars(owner).values() if hasattr(kept, "__len__"))
+        )
+    assert sizes[-1] == sizes[0]
+
+
+@pytest.mark.parametrize(("engine", "sign"), [("left", 1), ("right", -1)])
+def test_the_rudder_holds_the_nose_against_a_failed_engine(engine, sign):
+    trace = Trace()
+    fly(Scenario(duration_s=20, faults=[{"kind": "engine_failure", "engine": engine}]), "pid", 0, [trace])
+    assert -sign * trace["command"][-1, 2] > math.radians(1)

@@ -1,5 +1,6 @@
 """Finding and loading one of JSBSim's models, so that it opens no port and writes no file."""
 
+import importlib
 import os
 import re
 import tempfile
@@ -57,10 +58,9 @@ def shared_folders(model: Path) -> dict[str, Path]:
 
 def load_model(model: Path) -> Any:
     """A new `jsbsim.FGFDMExec` at 100 Hz, which prints nothing."""
-    root = _jsbsim_root()
-    import jsbsim
+    root, jsbsim = _jsbsim_root(), _jsbsim()
 
-    class Log(jsbsim.FGLogger):  # type: ignore[misc,unused-ignore]
+    class Log(jsbsim.FGLogger):  # type: ignore[misc,name-defined]
         errors = ""
 
         def message(self, message: str) -> None:
@@ -118,8 +118,10 @@ def _stripped(model: Path) -> "ElementTree.ElementTree[Any]":
     return tree
 
 
-def _jsbsim_root() -> Path:
+def _jsbsim() -> Any:
     require_extra("jsbsim", "jsbsim")
-    import jsbsim
+    return importlib.import_module("jsbsim")
 
-    return Path(jsbsim.get_default_root_dir())
+
+def _jsbsim_root() -> Path:
+    return Path(_jsbsim().get_default_root_dir())

@@ -28,7 +28,7 @@ def users_plant(given: Any, name: str) -> Plant:
         given = _call(name, given)
     if hasattr(given, "accelerations"):
         cruise = validate(
-            {key: getattr(given, key) for key in Cruise.model_fields if hasattr(given, key)}, Cruise, ""
+            {key: getattr(given, key) for key in Cruise.model_fields if _has_value(given, key)}, Cruise, ""
         )
         if not all(surface.travel_deg for surface in cruise.surfaces):
             raise InputError('give each surface its travel, as in elevator = {"travel_deg": (-20, 15)}')
@@ -86,6 +86,10 @@ class _CheckedPlant:
                 f"{self.name}: {method}() gave {values.tolist()!r:.200}, not {count} finite numbers"
             )
         return values
+
+
+def _has_value(given: Any, key: str) -> bool:
+    return hasattr(given, key) and not callable(getattr(given, key))
 
 
 def _call(name: str, function: Any, *arguments: Any) -> Any:
