@@ -48,15 +48,13 @@ def test_the_airframe_predicts_the_flight(name):
     level = hands_off(plant, 300)
     np.testing.assert_allclose(level[-1, :10], level[0, :10], atol=0.05)
     assert np.linalg.norm(plant.motion()[3:6]) == pytest.approx(9.8, abs=0.03)
-    flown = (
-        hands_off(plant, 101, change, [airframe.trim_throttle] * len(airframe.thrust_matrix)) - level[:102]
-    )
+    throttle = [airframe.trim_throttle] * len(airframe.thrust_matrix)
+    flown = (hands_off(plant, 101, change, throttle) - hands_off(plant, 101, -change, throttle)) / 2
     system = np.pad(
         np.column_stack((airframe.state_matrix, airframe.input_matrix @ change)), ((0, 1), (0, 0))
     )
     predicted = np.array([expm(time * system)[:8, -1] for time in (0.2, 1.0)])
-    allowed = 0.15 * np.abs(flown[:, :8]).max(axis=0)
-    allowed[AIRSPEED] = 0.03  # The drag of sideslip has no slope at zero.
+    allowed = 0.1 * np.abs(flown[:, :8]).max(axis=0)
     assert (np.abs(flown[[21, 101], :8] - predicted) < allowed).all()
 
 
