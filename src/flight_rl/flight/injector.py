@@ -50,7 +50,7 @@ class FaultInjector:
         active = self.faults.active(step)
         if active is not self._active:
             self._configure(active)
-        self._surfaces = surfaces = command.copy()
+        self._surfaces = surfaces = command.copy() if self._faulty else command
         for index, (factor, offset, limit, moving) in self._faulty:
             low, high = self._travel[index]
             wanted = factor * min(max(command.item(index), low), high) + offset

@@ -18,7 +18,7 @@ class _Instruments:
     def __init__(self, hardware: Hardware, rng: np.random.Generator) -> None:
         self._hardware = hardware
         self._immediate = hardware.immediate
-        self._exact = self._immediate and not (np.any(hardware.bias) or np.any(hardware.noise))
+        self.exact = self._immediate and not (np.any(hardware.bias) or np.any(hardware.noise))
         self._draws = self._draw(rng)
         self._started = False
         if not self._immediate:
@@ -28,7 +28,7 @@ class _Instruments:
 
     def read(self, truth: Vector, offsets: Iterable[tuple[int, float]] = ()) -> Vector:
         """The next step's reading. Each offset, an index and a size, passes through the hardware too."""
-        sensed = truth + next(self._draws) if self._immediate and not self._exact else truth.copy()
+        sensed = truth + next(self._draws) if self._immediate and not self.exact else truth.copy()
         for index, size in offsets:
             sensed[index] += size
         if self._immediate:
@@ -74,8 +74,8 @@ class Sensors:
         active = self.faults.active(step)
         if active is not self._active:
             self._configure(active)
-        if not active:
-            return self._states.read(state)
+        if not self._faulty:
+            return state.copy() if self._states.exact else self._states.read(state)
         reading = self._states.read(state, [(index, _offset(fault, step)) for index, fault in self._offset])
         for index, value in self._frozen.items():
             reading[index] = self._frozen[index] = reading.item(index) if value is None else value
@@ -95,6 +95,7 @@ class Sensors:
         self._active = active
         self._offset = of_kind("sensor_bias", "sensor_drift")
         self._dropping = of_kind("sensor_dropout")
+        self._faulty = any(fault.sensor for fault in active)
         self._frozen = {index: self._frozen.get(index) for index, _ in of_kind("sensor_freeze")}
 
 
