@@ -148,9 +148,10 @@ def test_a_mistake_is_named_before_anything_flies(load, text, named):
         load(text)
 
 
-def test_a_grid_with_decimal_commas_is_refused(load):
+@pytest.mark.parametrize("grid", ["[0,1, 0,2]", "[0,1,0,2]"])
+def test_a_grid_with_decimal_commas_is_refused(load, grid):
     with pytest.raises(InputError, match="comma"):
-        load(HEAD + "vary: {servos: {lag_s: {grid: [0,1, 0,2]}}}")
+        load(HEAD + "vary: {servos: {lag_s: {grid: GRID}}}".replace("GRID", grid))
 
 
 KEYS = st.sampled_from(

@@ -38,6 +38,9 @@ class _Values(Settings):
     def _check(self) -> "_Values":
         if [self.grid, self.choice, self.uniform].count(None) != 2:
             raise ValueError("give exactly one of grid, choice and uniform")
+        numbers = [label for label in map(_label, self.grid or ()) if isinstance(label, float)]
+        if len(set(numbers)) < len(numbers):
+            raise ValueError("grid: a number stands twice; write decimals with a point, not a comma")
         if self.uniform is not None and self.uniform[0] >= self.uniform[1]:
             raise ValueError("uniform: write it as [low, high], with low below high")
         if self.either_sign and (self.uniform is None or self.uniform[0] < 0):
