@@ -40,10 +40,3 @@ def test_the_docs_and_examples_import_only_what_is_listed():
         if name not in LISTED.get(module, ())
     ]
     assert unlisted == []
-
-
-def test_the_program_on_the_page_runs():
-    names = {}
-    exec(PAGE.split("```python")[1].split("```")[0], names)
-    assert names["state"][9] == pytest.approx(2100, abs=20)
-    assert names["result"].outcome == "completed"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import citation_sim
 from flight_rl import InputError, Reference, Scenario, fly, load_controller
-from flight_rl.control.interface import ALTITUDE, COMMAND_HIGH, COMMAND_LOW
+from flight_rl.control.interface import ALTITUDE
 from flight_rl.control.registry import CONTROLLERS
 
 SHORT = Scenario(duration_s=3, sensor_noise=True)
@@ -33,8 +33,8 @@ def test_commands_are_finite_and_within_limits_whatever_is_measured(pilot, fault
         reading[index] = value
         for _ in range(steps):
             command = pilot.step(reading, LEVEL)
-            assert (command >= COMMAND_LOW).all()
-            assert (command <= COMMAND_HIGH).all()
+            assert (command >= pilot.airframe.command_low).all()
+            assert (command <= pilot.airframe.command_high).all()
 
 
 def test_reset_forgets_the_last_flight(pilot):
@@ -60,7 +60,7 @@ def test_names_match_in_any_letter_case():
 
 
 def test_the_manuals_own_loop_climbs_through_damage():
-    page = (Path(__file__).parents[2] / "docs" / "architecture.md").read_text()
+    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
     names = {}
     exec(page.split("```python\n")[1].split("```")[0], names)
     assert names["state"][ALTITUDE] == pytest.approx(2100.0, abs=0.2)

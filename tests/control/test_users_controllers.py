@@ -124,6 +124,18 @@ def test_a_users_loop_that_gives_nan_is_not_held():
         flight_rl.fly(SHORT, Broken)
 
 
+def test_a_loop_whose_reset_leaves_ours_out_is_told_so():
+    class Forgetful(AttitudeLoop):
+        def reset(self):
+            pass
+
+        def _command(self, reading, reference, pitch):
+            return 0, 0, 0
+
+    with pytest.raises(InputError, match=r"Forgetful.reset must call super\(\).reset"):
+        flight_rl.fly(SHORT, Forgetful)
+
+
 def test_a_dropout_is_held_unless_the_controller_asks_to_see_it():
     class Watching(Gives):
         def step(self, state, reference):

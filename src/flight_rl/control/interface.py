@@ -30,8 +30,6 @@ STATES = ("p", "q", "r", "airspeed", "alpha", "beta", "roll", "pitch", "heading"
 P, Q, R, AIRSPEED, ALPHA, BETA, ROLL, PITCH, HEADING, ALTITUDE, NORTH, EAST = range(len(STATES))
 MODEL_STATES = np.array([P, Q, R, ALPHA, PITCH, ROLL, BETA])  # the state x of IDHP's incremental model
 SURFACES = ("elevator", "aileron", "rudder")
-COMMAND_LOW = np.array(default_airframe().command_low)
-COMMAND_HIGH = np.array(default_airframe().command_high)
 PITCH_REFERENCE_LIMIT = math.radians(30.0)
 
 _LARGEST_READING = 1e9  # in any unit; a larger reading counts as missing, as NaN does
@@ -143,15 +141,16 @@ class AltitudeLoop(_Loop, ABC):
         if reference.heading is None:
             self._heading_loop = None
         else:
-            reference = reference._replace(roll=self._angle(self._bank, reading, reference))
+            reference = reference._replace(roll=self._checked_angle(self._bank, reading, reference))
         altitude, roll, sideslip, pitch, airspeed, heading = reference
         if pitch is None and self.gives_pitch:
-            pitch, limit = self._angle(self._pitch, reading, reference, last_command), PITCH_REFERENCE_LIMIT
+            pitch = self._checked_angle(self._pitch, reading, reference, last_command)
+            limit = PITCH_REFERENCE_LIMIT
             pitch = -limit if pitch < -limit else limit if pitch > limit else pitch
         self._steps_flown += 1
         return Reference(altitude, roll, sideslip, pitch, airspeed, heading)
 
-    def _angle(self, hook: Callable[..., float], *arguments: Any) -> float:
+    def _checked_angle(self, hook: Callable[..., float], *arguments: Any) -> float:
         """What `_pitch` or `_bank` gives, as a finite number."""
         if not self.is_users:
             return angle if math.isfinite(angle := hook(*arguments)) else 0.0
@@ -160,10 +159,11 @@ class AltitudeLoop(_Loop, ABC):
 
     def _bank(self, reading: Vector, reference: Reference) -> float:
         """The bank reference, while the reference has a heading. It is asked for before the pitch."""
-        from flight_rl.control.heading import HeadingLoop  # which needs this module's constants
-
         assert reference.heading is not None
-        self._heading_loop = self._heading_loop or HeadingLoop(self.airframe)
+        if self._heading_loop is None:
+            from flight_rl.control.heading import HeadingLoop  # which needs this module's constants
+
+            self._heading_loop = HeadingLoop(self.airframe)
         return self._heading_loop.bank(self._hold_missing(reading), reference.heading)
 
     @abstractmethod
@@ -257,6 +257,9 @@ class Controller:
 
     def __post_init__(self) -> None:
         self.reset()
+        for loop in (self.altitude_loop, self.attitude_loop):
+            if isinstance(loop, _Loop) and not hasattr(loop, "_steps_flown"):
+                raise InputError(f"{type(loop).__name__}.reset must call super().reset(); add that line")
 
     @property
     def airframe(self) -> Airframe:

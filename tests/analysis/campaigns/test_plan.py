@@ -220,6 +220,16 @@ def test_a_built_in_name_says_what_it_hides_beside_the_file(load, tmp_path, caps
     assert scenarios(load("controllers: pid\nscenarios: ./nominal"))[0].duration_s == 9
 
 
+def test_another_aircraft_flies_all_that_suits_it_and_refuses_other_damage_by_name(load):
+    pytest.importorskip("jsbsim")
+    campaign = load("controllers: pid\nscenarios: all\naircraft: c172p")
+    assert {"nominal", "elevator_inverted"} <= set(campaign.scenarios)
+    assert not {"icing", "fc4"} & set(campaign.scenarios)
+    assert len({(s.aircraft, s.airspeed_mps) for s in scenarios(campaign)}) == 1
+    with pytest.raises(InputError, match="c172p has no model of icing"):
+        load("controllers: pid\nscenarios: icing\nvary: {aircraft: {grid: [citation, c172p]}}")
+
+
 def test_the_example_in_the_manual_has_the_size_that_it_claims(load):
     manual = (Path(__file__).parents[3] / "docs/campaigns.md").read_text(encoding="utf-8")
     assert f"or {load(manual.split('```yaml')[1].split('```')[0]).size} flights" in manual

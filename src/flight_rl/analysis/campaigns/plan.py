@@ -11,7 +11,6 @@ from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
-from flight_rl import __version__
 from flight_rl.analysis.campaigns.controllers import (
     MAX_CONTROLLERS,
     Arguments,
@@ -19,22 +18,20 @@ from flight_rl.analysis.campaigns.controllers import (
     load_controllers,
 )
 from flight_rl.analysis.campaigns.portable import PortableAircraft, PortableController
+from flight_rl.analysis.campaigns.scenarios import load_scenarios
 from flight_rl.analysis.campaigns.variation import Picks, Variation
 from flight_rl.control.registry import ControllerLike
 from flight_rl.errors import InputError
 from flight_rl.files import (
-    CONFIG,
     Settings,
-    built_in_names,
     locate,
     read_yaml,
     suggest,
     validate,
-    warn_if_hidden,
 )
-from flight_rl.flight.scenario import Scenario, load_scenario
+from flight_rl.flight.scenario import Scenario
 from flight_rl.flight.simulator import check_faults
-from flight_rl.plants.aircraft import DEFAULT_AIRCRAFT, aircraft_source, load_airframe, load_plant
+from flight_rl.plants.aircraft import aircraft_source, load_airframe, load_plant
 from flight_rl.plants.interface import Plant
 
 MAX_FLIGHTS = 1_000_000
@@ -42,8 +39,6 @@ MAX_AIRCRAFT = 100
 MAX_SCENARIOS = 1000
 MAX_MAPS = 12
 _MOST_CHECKS = 5000
-# Neither changes a flight of the Citation.
-_INERT: Any = {"description": True, "reference": {"altitude": {"__all__": {"within_power"}}}}
 _HOW_TO_VARY = "; to vary it, write {grid: [...]}, {choice: [...]} or {uniform: [low, high]}"
 
 
@@ -177,26 +172,6 @@ class Campaign:
         """The flight's scenario."""
         return self._scenario(flight, f"{self._source}: row {flight.row}")
 
-    def identity(self) -> dict[str, Any]:
-        """All that decides the results, by which a resumed run knows that it is the same campaign."""
-        identity = {
-            "flight_rl version": __version__,
-            **self.settings.model_dump(include={"seeds", "draws", "draw_seed", "vary"}),
-            "variables": list(self.variation.variables),
-            "controllers": [(name, controller.sha256) for name, controller in self.controllers.items()],
-            "scenarios": [
-                (name, s.model_dump(exclude_defaults=True, exclude=_INERT))
-                for name, s in self.scenarios.items()
-            ],
-        }
-        # These are left out where they are not used, as in the journals of the first release.
-        if self.arguments:
-            identity["arguments"] = {name: own.variation.written for name, own in self.arguments.items()}
-        if list(self.aircraft) != [DEFAULT_AIRCRAFT]:
-            starts = [s.model_dump(exclude_unset=True) for s in self.scenarios.values()]
-            identity["aircraft"] = [(name, each.sha256) for name, each in self.aircraft.items()], starts
-        return identity
-
     def _scenario(self, flight: PlannedFlight, where: str) -> Scenario:
         aircraft = self.aircraft[self.aircraft_of(flight)].source
         return self.scenarios[flight.scenario].changed({**self.changes(flight), "aircraft": aircraft}, where)
@@ -241,13 +216,6 @@ class Campaign:
             raise InputError(f"{self._source}: on {name}: {error}") from None
 
 
-def upgrade_identity(stored: dict[str, Any]) -> dict[str, Any]:
-    """The first release's identity of a campaign as today's, which leaves out the scenarios' descriptions."""
-    for _, scenario in stored.get("scenarios", ()):
-        scenario.pop("description", None)
-    return stored
-
-
 def load_campaign(
     name: str | os.PathLike[str],
     controllers: Sequence[ControllerLike] = (),
@@ -276,7 +244,7 @@ def load_campaign(
         key = "aircraft"
         fleet = {name: aircraft_source(name, Path() if aircraft else path.parent) for name in named}
         key = "scenarios"
-        scenarios = _load_scenarios(settings.scenarios, path.parent)
+        scenarios = load_scenarios(settings.scenarios, path.parent, list(fleet.values()))
         airframe = load_airframe([*fleet.values(), *(s.aircraft for s in scenarios.values())][0])
         key = "controllers"
         entries, folder = (controllers, Path()) if controllers else (settings.controllers, path.parent)
@@ -293,22 +261,3 @@ def _with_aircraft(settings: CampaignSettings, chosen: Sequence[str], source: Pa
         raise InputError(f"{source}: aircraft stands both at the top and in vary; keep one")
     names = list(dict.fromkeys(chosen or settings.aircraft))
     return {**others, "aircraft": {"grid": names} if len(names) > 1 else names[0]} if names else settings.vary
-
-
-def _load_scenarios(names: Sequence[str], folder: Path) -> dict[str, Scenario]:
-    """The scenarios by their labels in the table. A built-in name always means the built-in."""
-    built_in = built_in_names("scenarios")
-    everything = [name.lower() for name in names] == ["all"]
-    found = {}
-    for name in built_in if everything else names:
-        path = folder / Path(name.replace("\\", "/")).expanduser()
-        if name.lower() in built_in:
-            warn_if_hidden(name, folder)
-            name, path = name.lower(), CONFIG / "scenarios" / f"{name.lower()}.yaml"
-        elif not path.is_file():
-            remedy = suggest(name.lower(), built_in)
-            raise InputError(f"{name!r} is not built in, nor a path from {folder.absolute()}; {remedy}")
-        if name in found:
-            raise InputError(f"{name!r} stands twice; keep one")
-        found[name] = load_scenario(path)
-    return {name: scenario for name, scenario in found.items() if scenario.duration_s or not everything}

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from flight_rl.analysis.campaigns.comparison import Comparison
 from flight_rl.analysis.campaigns.flights import flown_flights, fly_campaign, write_table
+from flight_rl.analysis.campaigns.identity import identity_of, upgrade_identity
 from flight_rl.analysis.campaigns.page import build_page
-from flight_rl.analysis.campaigns.plan import Campaign, upgrade_identity
+from flight_rl.analysis.campaigns.plan import Campaign
 from flight_rl.analysis.campaigns.summary import Summary
 from flight_rl.analysis.campaigns.tables import build_tables
 from flight_rl.jobs.runner import JobRunner
@@ -25,7 +26,7 @@ def run_campaign(
 ) -> Summary:
     """Fly what `folder` does not yet hold, then write the tables and the report, which quotes `command`."""
     with JobRunner(
-        folder, campaign.identity(), workers=workers, scheduler=scheduler, upgrade=upgrade_identity
+        folder, identity_of(campaign), workers=workers, scheduler=scheduler, upgrade=upgrade_identity
     ) as runner:
         fly_campaign(campaign, runner, _STAGE)
         write_table(folder / TABLE, campaign, flown_flights(campaign, runner, _STAGE))
