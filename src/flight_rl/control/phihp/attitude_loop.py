@@ -75,7 +75,7 @@ class PlanningAttitudeLoop(EstimatingAttitudeLoop):
         if self._steps_flown % self._period == 0:
             self._plan()
         wanted = self._deflections + self._move
-        command = wanted.copy()
+        command: Vector = wanted.copy()
         self._allocator.allocate(command, self._last_command, reading.item(PRESSURE), self.learning)
         self._deflections = wanted - self._allocator.surfaces["unmet"]
         return command

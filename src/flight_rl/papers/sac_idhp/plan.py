@@ -1,10 +1,12 @@
 """What a reproduction trains and flies."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from flight_rl import __version__
 from flight_rl.control.registry import load_controller
+from flight_rl.files import validate
 from flight_rl.flight.scenario import Scenario, load_scenario
 from flight_rl.learning.presets import Preset, load_preset
 from flight_rl.papers.sac_idhp import paper
@@ -34,10 +36,27 @@ class Plan:
             "flight_rl version": __version__,
             "--quick": self.quick,
             "--seeds": self.seeds,
-            "presets": {name: preset.model_dump(mode="json") for name, preset in self.presets.items()},
-            "scenarios": [scenario.model_dump(mode="json") for scenario in self.scenarios.values()],
+            **_stored(self.presets, self.scenarios.values()),
             "shipped weights": [load_controller(name).weights_sha256 for name in paper.LEARNED],
         }
+
+
+def upgrade_identity(earlier: dict[str, Any]) -> dict[str, Any]:
+    """An earlier release's `Plan.identity`, with the keys that presets and scenarios have gained since."""
+    if not {"presets", "scenarios"} <= earlier.keys():
+        return earlier  # another command's journal
+    presets = {name: validate(keys, Preset, name, stored=True) for name, keys in earlier["presets"].items()}
+    return earlier | _stored(
+        presets, (validate(keys, Scenario, "", stored=True) for keys in earlier["scenarios"])
+    )
+
+
+def _stored(presets: dict[str, Preset], scenarios: Iterable[Scenario]) -> dict[str, Any]:
+    no_effect: Any = {"description": True, "reference": {"altitude": {"__all__": {"within_power"}}}}
+    return {
+        "presets": {name: preset.model_dump(mode="json") for name, preset in presets.items()},
+        "scenarios": [scenario.model_dump(mode="json", exclude=no_effect) for scenario in scenarios],
+    }
 
 
 def make_plan(quick: bool, seeds: int | None) -> Plan:

@@ -15,7 +15,7 @@ from flight_rl.learning.run_folder import read_record
 from flight_rl.papers.output import REPORT
 from flight_rl.papers.sac_idhp import experiments, paper
 from flight_rl.papers.sac_idhp.page import build_page
-from flight_rl.papers.sac_idhp.plan import Plan, make_plan
+from flight_rl.papers.sac_idhp.plan import Plan, make_plan, upgrade_identity
 from flight_rl.papers.sac_idhp.results import AS_PUBLISHED, BEST_SEED, SHIPPED, ControllerId, Results
 from flight_rl.papers.sac_idhp.tables import write_tables
 
@@ -27,7 +27,7 @@ def reproduce(
 ) -> Path:
     """Train and fly what `folder` does not yet hold, write the CSV files, and return the report's path."""
     plan = make_plan(quick, seeds)
-    with JobRunner(folder, plan.identity(), workers=workers) as runner:
+    with JobRunner(folder, plan.identity(), workers=workers, upgrade=upgrade_identity) as runner:
         results, sources = _train(plan, runner, folder.resolve())
         _fly_scenarios(plan, runner, sources, results, folder / "flights.csv")
         _fly_other_tasks(plan, runner, sources, results)
