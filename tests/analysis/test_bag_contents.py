@@ -159,7 +159,7 @@ def test_steps_encoded_in_columns_are_the_same_bytes(tmp_path):
 
 def test_a_thinned_trace_holds_the_learners_latest_report(tmp_path, monkeypatch):
     samples, _ = fly(tmp_path / "bag", "paper-hybrid", Scenario(duration_s=1))
-    monkeypatch.setattr(bag_reader, "_TRACE_CAPACITY", 16)
+    monkeypatch.setattr(bag_reader, "_TRACE_CAPACITY", 28)
     with Bag(tmp_path / "bag") as bag:
         trace = bag.trace()
     np.testing.assert_equal(trace["state"], [sample.state for sample in samples[::7]])

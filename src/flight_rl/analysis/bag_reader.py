@@ -22,7 +22,7 @@ from flight_rl.recording.flight_log import FlightInfo, Intervention
 from flight_rl.recording.messages import EVERY_STEP, READING, Step, Topic
 
 _FLIGHT_TOPICS = (*messages.STEP_TOPICS, messages.FLIGHT, messages.INTERVENTION, messages.STATUS)
-_TRACE_CAPACITY = 16_384
+_TRACE_CAPACITY = 16_384  # steps; a longer flight is thinned to about half as many
 
 
 class Block(NamedTuple):
@@ -105,7 +105,7 @@ class Bag:
     def trace(self) -> Trace:
         """The flight for a figure. Of a long one, only the steps that are kept are decoded."""
         self.require(SAMPLE_TOPICS)
-        stride = -(-self._survey.count(self._channel(READING)) // _TRACE_CAPACITY)
+        stride = 2 * self._survey.count(self._channel(READING)) // _TRACE_CAPACITY or 1
         trace, is_kept = Trace(_TRACE_CAPACITY), cycle([True] + [False] * (stride - 1))
         report: Step = {}  # the learner's latest since the last step that was kept
         with self.reading():
