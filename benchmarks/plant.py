@@ -8,6 +8,10 @@ import psutil
 
 from benchmarks.timing import Row, best_seconds
 from citation_sim import TURBULENCE, Citation, CitationBatch, Servos, Wind, linearise, trim
+from flight_rl import load_scenario
+from flight_rl.flight.hardware import SensorBank
+from flight_rl.plants.aircraft import load_plant
+from flight_rl.plants.interface import Conditions
 
 PEER = "JSBSim global5000"
 FLIGHT_STEPS = 2000
@@ -42,7 +46,26 @@ def run(quick: bool) -> list[Row]:
     rows.append(against_peer("Batch of 1,000, servos and turbulence", batch_rate(rough, repeats)))
     rows += [Row(f"Memory, batch of {n:,}", bytes_each(n), "bytes an aircraft") for n in (100_000, 1_000_000)]
     rows.append(Row("Trim, linearise and modes", 1e3 * best_seconds(lambda: linearise(trim()).modes()), "ms"))
+    rows.append(Row("Surveying c172p", best_seconds(lambda: load_plant("c172p"), repeats=1), "s"))
+    rows.append(against_peer("global5000 as a plant", plant_rate("global5000", repeats)))
+    rows += [Row(f"Flight-test sensors of {n:,}", sensor_rate(n, repeats), "steps/s") for n in (1, 1000)]
     return rows
+
+
+def plant_rate(aircraft: str, repeats: int) -> float:
+    plant = load_plant(aircraft)
+    airframe = plant.airframe
+    cruise, command = Conditions(airframe.altitude, airframe.airspeed), np.array(airframe.trim_command)
+    return steps_per_second(
+        lambda: plant.reset(cruise), lambda: plant.step(command), FLIGHT_STEPS, 2 * repeats
+    )
+
+
+def sensor_rate(count: int, repeats: int) -> float:
+    bank, states, hardware = SensorBank(count), np.ones((count, 12)), load_scenario("flight_test").hardware
+    return count * steps_per_second(
+        lambda: bank.reset(None, states, hardware), lambda: bank.step(states, states), 200, repeats
+    )
 
 
 def steps_per_second(

@@ -53,7 +53,7 @@ def _read_columns(path: Path, most_bytes: int) -> dict[str, Floats]:
     needed = ("time_s", *_STATES, *_COMMANDS)
     for name in needed:
         if header.count(name) != 1:
-            raise InputError(f"{path}: the first line must name the column {name!r} once")
+            raise InputError(f"{path}: the first line must name the column {name!r} once, as export does")
     if own := set(header) & set(_OWN_THRUST):
         raise InputError(f"{path}: has {min(own)}, but the fit needs the auto-throttle to hold one airspeed")
     names = [*needed, *(name for name in (*_DEFLECTIONS, *_DAMAGE) if name in header)]

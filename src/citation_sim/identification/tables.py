@@ -27,7 +27,7 @@ def read_table(path: Path, most_bytes: int) -> tuple[list[str], Iterator[list[st
 
 def number(cell: str) -> float:
     """Return a cell's number. A comma within a cell can only be a decimal one."""
-    return float(cell.replace(",", "."))
+    return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
 
 
 def _rows(path: Path, text: str) -> Iterator[list[str]]:
