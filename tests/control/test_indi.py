@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
-from flight_rl.control.baselines.indi import IndiAltitudeLoop, IndiAttitudeLoop, tuned_gains
-from flight_rl.control.interface import AIRSPEED, ROLL, SURFACES, Controller
+from flight_rl import load_controller
+from flight_rl.airframe import default_airframe
+from flight_rl.control.baselines.indi import tuned_gains
+from flight_rl.control.interface import AIRSPEED, ROLL, SURFACES
 from flight_rl.flight.loop import fly
 from flight_rl.flight.scenario import Scenario, load_scenario
 from flight_rl.flight.trace import Trace
@@ -13,7 +15,7 @@ from flight_rl.learning import indi_tuning
 
 @pytest.fixture(scope="module")
 def indi():
-    return Controller("indi", IndiAltitudeLoop(), IndiAttitudeLoop())
+    return load_controller("indi")
 
 
 def with_gain(factor):
@@ -37,6 +39,12 @@ def test_flight_test_hardware_and_its_margins(indi, changes, most):
     assert result.nmae_percent < most
 
 
+def test_it_flies_a_light_aircraft_without_a_yaw_damper_on_that_hardware():
+    pytest.importorskip("jsbsim")
+    scenario = load_scenario("flight_test", "j3cub").changed({"sensor_noise": False, "duration_s": 40})
+    assert fly(scenario, "indi").nmae_percent < 0.4
+
+
 def test_the_increments_cancel_a_moment_that_no_model_holds(indi):
     offset = {"kind": "offset", "surface": "aileron", "angle_deg": 5, "at_s": 1}
     trace = Trace()
@@ -54,7 +62,7 @@ def test_it_holds_a_given_airspeed_by_its_own_throttle(indi):
 
 
 def test_the_tuning_scores_the_shipped_gains_above_others():
-    gains = np.repeat(tuned_gains(), 3)
+    gains = np.repeat(tuned_gains(default_airframe()), 3)
     gains["rate_gain"] *= np.array([[1.0], [0.4], [2.5]])
     costs = np.log(indi_tuning.condition_costs(gains, seed=1)).mean(axis=0)
     assert costs[0] < min(costs[1:]) - 0.05

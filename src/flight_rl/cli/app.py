@@ -10,6 +10,7 @@ from flight_rl.cli.campaign import campaign
 from flight_rl.cli.export import export
 from flight_rl.cli.fly import fly
 from flight_rl.cli.identify import identify
+from flight_rl.cli.margins import margins
 from flight_rl.cli.plot import plot
 from flight_rl.cli.replay import replay
 from flight_rl.cli.reproduce import reproduce
@@ -22,7 +23,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for _command in (fly, replay, plot, export, train, identify, campaign, aircraft, reproduce):
+for _command in (fly, replay, plot, export, train, identify, campaign, margins, aircraft, reproduce):
     app.command()(_command)
 
 

@@ -1,6 +1,7 @@
 """Tunes `indi` by the cross-entropy method: `python -m flight_rl.learning.indi_tuning [FILE]`.
 
-Every candidate flies a manoeuvre of this module's own, in each of `CONDITIONS`.
+Every candidate flies the Citation through a manoeuvre of this module's own, in each of `CONDITIONS`. The yaw
+gains are then tuned again on aircraft without a yaw damper, which needs JSBSim.
 """
 
 import json
@@ -10,10 +11,17 @@ from typing import Any
 
 import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured, unstructured_to_structured
+from scipy.optimize import minimize
 
 import citation_sim
 from flight_rl.airframe import default_airframe
-from flight_rl.control.baselines.indi import GAINS_FILE
+from flight_rl.control.baselines.indi import (
+    GAINS_FILE,
+    YAW_GAINS,
+    IndiAltitudeLoop,
+    IndiAttitudeLoop,
+    damper_damping,
+)
 from flight_rl.control.baselines.indi_law import (
     GAINS,
     altitude_law,
@@ -21,19 +29,24 @@ from flight_rl.control.baselines.indi_law import (
     new_altitude_laws,
     new_attitude_laws,
 )
-from flight_rl.control.interface import ALTITUDE, BETA, DT, ROLL, STATES, Vector
+from flight_rl.control.interface import ALTITUDE, BETA, DT, ROLL, STATES, SURFACES, Controller, R, Vector
 from flight_rl.control.signals import Record
 from flight_rl.files import write_atomically
 from flight_rl.flight.hardware import SensorBank
+from flight_rl.flight.loop import Flight
 from flight_rl.flight.scenario import Scenario, load_scenario
 from flight_rl.jobs.progress import progress_bar
 from flight_rl.kernels import kernel
+from flight_rl.plants.aircraft import load_plant
 
 _TASK = {
     "duration_s": 40,
     "sensor_noise": False,
     "reference": {
-        "altitude": [{"at_s": 4, "over_s": 14, "by_m": 60}, {"at_s": 23, "over_s": 14, "by_m": -60}],
+        "altitude": [
+            {"at_s": 4, "over_s": 14, "by_m": 60, "within_power": True},
+            {"at_s": 23, "over_s": 14, "by_m": -60, "within_power": True},
+        ],
         "roll": [
             {"at_s": 7, "over_s": 2.2, "to_deg": -35},
             {"at_s": 19, "over_s": 1.8, "to_deg": 0},
@@ -84,6 +97,9 @@ _ELITE = 0.2
 _RANGES = np.array([250.0, np.radians(80.0), np.radians(10.0)])  # of altitude, roll and sideslip
 _ACTIVITY_COST = 0.02  # % of nMAE for each deg/s of the surfaces, which rules out oscillation
 _WORST_COST = 100.0
+_UNDAMPED_AIRCRAFT = ("c172p", "global5000")
+_UNDAMPED_CONDITIONS = (0, 2, 3, 4)  # the hardware as it is, and the three margins
+_UNDAMPED_GUESS = (1.0, 3.0)  # 1/s, of `YAW_GAINS`
 
 
 def condition_costs(gains: Record, seed: int) -> Vector:
@@ -126,18 +142,50 @@ def tune(generations: int = 50, population: int = 50, seed: int = 0) -> Record:
             spread = np.maximum(found + _SMOOTHING * (spread - found), _LEAST_SPREAD)
             mean = elite.mean(axis=0) + _SMOOTHING * (mean - elite.mean(axis=0))
             advance(1)
-    return unstructured_to_structured(np.exp(mean)[None], GAINS)
+    return unstructured_to_structured(np.exp(mean)[None].round(4), GAINS)
 
 
-def save_gains(gains: Record, path: Path) -> None:
+def tune_without_damper(gains: Record, evaluations: int = 24) -> dict[str, float]:
+    """The `YAW_GAINS` for an airframe without a yaw damper, by Nelder and Mead's method."""
+    flights = []
+    for plant in map(load_plant, _UNDAMPED_AIRCRAFT):
+        for _, factor, changes in (CONDITIONS[index] for index in _UNDAMPED_CONDITIONS):
+            faults = [{"kind": "effectiveness", "surface": name, "factor": factor} for name in SURFACES]
+            flights.append((plant, _scenario({**changes, "faults": faults}, plant.name)))
+
+    def cost(logs: Vector) -> float:
+        candidate, total = gains.copy(), 0.0
+        for name, value in zip(YAW_GAINS, np.exp(logs), strict=True):
+            candidate[name][0, R] = value
+        for plant, scenario in flights:
+            loops = IndiAltitudeLoop(plant.airframe, candidate), IndiAttitudeLoop(plant.airframe, candidate)
+            total += np.log(Flight(scenario, Controller("indi", *loops), plant=plant).run().nmae_percent)
+        return total
+
+    simplex = np.log(_UNDAMPED_GUESS) + _FIRST_SPREAD * np.eye(3, 2)
+    options = {"maxfev": evaluations, "initial_simplex": simplex}
+    best = minimize(cost, simplex[-1], method="Nelder-Mead", options=options).x
+    return dict(zip(YAW_GAINS, np.exp(best).round(4).tolist(), strict=True))
+
+
+def save_gains(gains: Record, without_damper: dict[str, float], path: Path) -> None:
     """Write the file that `indi` reads."""
-    values = {name: np.round(gains[name][0], 4).tolist() for name in GAINS.names or ()}
-    write_atomically(path, f"{json.dumps({'format_version': 1, 'gains': values}, indent=2)}\n".encode())
+    content = {
+        "format_version": 1,
+        "gains": {name: gains[name][0].tolist() for name in GAINS.names or ()},
+        "damper_damping": damper_damping(default_airframe()),
+        "without_damper": without_damper,
+    }
+    write_atomically(path, f"{json.dumps(content, indent=2)}\n".encode())
 
 
-def _scenario(changes: dict[str, Any]) -> Scenario:
+def _scenario(changes: dict[str, Any], aircraft: str | None = None) -> Scenario:
     base = "flight_test" if changes.get("sensors", True) else "nominal"
-    return load_scenario(base).changed(_TASK).changed({k: v for k, v in changes.items() if v is not None})
+    return (
+        load_scenario(base, aircraft)
+        .changed(_TASK)
+        .changed({k: v for k, v in changes.items() if v is not None})
+    )
 
 
 @kernel
@@ -162,4 +210,5 @@ def _control(
 
 
 if __name__ == "__main__":
-    save_gains(tune(), Path(sys.argv[1]) if sys.argv[1:] else GAINS_FILE)
+    tuned = tune()
+    save_gains(tuned, tune_without_damper(tuned), Path(sys.argv[1]) if sys.argv[1:] else GAINS_FILE)

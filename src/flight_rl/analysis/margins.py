@@ -1,0 +1,230 @@
+"""Each surface's gain and delay margins, found by flying: one loop at a time is broken at the command."""
+
+import math
+import os
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from flight_rl.control.interface import DT, SURFACES, Controller, P, Q, R, Vector
+from flight_rl.control.registry import ControllerLike, load_controller
+from flight_rl.flight.faults import step_at
+from flight_rl.flight.injector import Actuation, FaultInjector
+from flight_rl.flight.loop import Flight
+from flight_rl.flight.scenario import Scenario, load_scenario
+from flight_rl.flight.simulator import Simulator, plant_of
+from flight_rl.jobs.progress import progress_bar
+from flight_rl.plants.aircraft import AircraftLike, load_plant
+from flight_rl.plants.interface import Plant
+
+FORMAT_VERSION = 1
+GAINS_UP = (1.5, 2.0, 3.0, 4.5, 7.0, 11.0, 18.0, 30.0)
+GAINS_DOWN = (0.7, 0.5, 0.3, 0.2, 0.1)
+DELAYS = (0.02, 0.05, 0.1, 0.2, 0.35, 0.6, 1.0)  # s
+
+_FAULT_ONSET, _SETTLING, _TRANSIENT, _WINDOW = 2.0, 15.0, 6.0, 12.0  # s
+_KICK = 1.5  # deg/s, that it would leave if nothing opposed it
+_KICK_LAG = 0.05  # s
+_LARGEST_KICK = 0.25  # of the travel
+_DECAY = 0.8  # from one window to the next
+_FLOOR, _LIMIT_CYCLE = 0.02, 0.3  # deg/s
+_ABOVE_NOMINAL = 3.0  # times what is left in the loop as it is, as from rounded readings
+_PRECISION = 0.02  # relative
+_FINEST_DELAY = 0.001  # s
+_RATES = (Q, P, R)  # that each surface moves
+
+CRITERION = (
+    f"After {_SETTLING:g} s of level flight without noise or rough air, one surface's command is scaled or "
+    f"delayed, and given a kick worth {_KICK:g} deg/s. The loop is stable if control is kept and the true "
+    f"body rates die away: over the last {_WINDOW:g} s of {_TRANSIENT + 2 * _WINDOW:g} their standard "
+    f"deviation is below {_FLOOR:g} deg/s (up to {_LIMIT_CYCLE:g} if the unaltered loop does not rest), or "
+    f"below both the kick and {_DECAY:g} of that over the {_WINDOW:g} s before."
+)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One flight with an altered loop."""
+
+    gain: float
+    delay_s: float
+    stable: bool
+    residual_dps: float | None  # the largest deviation of a body rate in the last window; None if lost
+    frequency_hz: float | None  # the strongest in that rate
+
+
+@dataclass(frozen=True)
+class Margin:
+    """The last stable gain or delay. Unless `found`, the search ended there and the margin lies beyond."""
+
+    value: float
+    found: bool
+    frequency_hz: float | None = None  # of the oscillation just beyond it
+
+
+@dataclass(frozen=True)
+class SurfaceMargins:
+    """One surface's margins, which are None if the loop is not stable as it is."""
+
+    stable: bool
+    gain_up: Margin | None
+    gain_down: Margin | None
+    delay_s: Margin | None
+    trials: list[Trial]
+
+
+@dataclass(frozen=True)
+class Margins:
+    """What `margins.json` holds."""
+
+    scenario: str
+    controller: str
+    aircraft: str
+    surfaces: dict[str, SurfaceMargins]
+    criterion: str = CRITERION
+    format_version: int = FORMAT_VERSION
+
+    def as_dict(self) -> dict[str, Any]:
+        """The margins as plain values, for JSON."""
+        return asdict(self)
+
+
+def find_margins(
+    scenario: Scenario | str | os.PathLike[str] = "nominal",
+    controller: ControllerLike = "hybrid",
+    aircraft: AircraftLike | None = None,
+    *,
+    progress: bool = False,
+) -> Margins:
+    """The margins at the scenario's start, with its servos, sensors, steady wind and lasting faults."""
+    plant = None if aircraft is None else load_plant(aircraft)
+    if not isinstance(scenario, Scenario):
+        scenario = load_scenario(scenario, plant)
+    plant = plant or plant_of(scenario)
+    pilot = load_controller(controller, airframe=plant.airframe, low_pass_filter=scenario.low_pass_filter)
+    level = _level_flight(scenario, plant)
+    surfaces = {}
+    with progress_bar("margins", 3 * len(SURFACES), progress) as advance:
+        for index, name in enumerate(SURFACES):
+            surfaces[name] = _Search(level, pilot, plant, index).run(advance)
+    return Margins(scenario.name, pilot.name, plant.name, surfaces)
+
+
+def _level_flight(scenario: Scenario, plant: Plant) -> Scenario:
+    """The scenario without what moves the aircraft. The loops that its reference closes stay closed."""
+    keys = scenario.model_dump(exclude_unset=True)
+    manoeuvre, held = scenario.reference, {}
+    if manoeuvre.tracks_pitch:
+        held["pitch"] = [{"at_s": 0.0, "to_deg": math.degrees(plant.airframe.trim_alpha)}]
+    if manoeuvre.heading:
+        held["heading"] = [{"at_s": 0.0, "to_deg": 0.0}]
+    if manoeuvre.airspeed:
+        held["airspeed"] = [{"at_s": 0.0, "to_mps": scenario.airspeed_mps}]
+    lasting = (fault for fault in scenario.faults if fault.until_s is None and fault.kind != "oscillation")
+    keys |= {
+        "duration_s": _SETTLING + _TRANSIENT + 2 * _WINDOW,
+        "reference": held,
+        "faults": [fault.model_copy(update={"at_s": _FAULT_ONSET}) for fault in lasting],
+        "sensors": {
+            sensor: {key: value for key, value in settings.items() if not key.startswith("noise")}
+            for sensor, settings in keys.get("sensors", {}).items()
+            if settings
+        },
+        "sensor_noise": False,
+        "gusts": (),
+        "turbulence": "none",
+    }
+    return Scenario.model_validate(keys)
+
+
+class _Probe(FaultInjector):
+    """Before the faults, u becomes u_0 + gain (u(t - delay) - u_0) + kick. u_0 is the settled command."""
+
+    def __init__(self, simulator: Simulator, surface: int, gain: float, delay: float) -> None:
+        airframe = simulator.airframe
+        super().__init__(simulator.scenario.faults, airframe)
+        self.rates: list[Vector] = []
+        self._simulator, self._surface, self._gain = simulator, surface, gain
+        self._whole_steps, self._fraction = int(delay / DT), delay / DT % 1.0
+        self._commands: list[float] = []
+        self._start = step_at(_SETTLING)
+        power = abs(airframe.input_matrix[_RATES[surface]][surface])
+        power *= (simulator.scenario.airspeed_mps / airframe.airspeed) ** 2
+        largest = _LARGEST_KICK * airframe.command_high[surface]
+        self._kick = math.radians(_KICK) / max(power * _KICK_LAG, math.radians(_KICK) / largest)
+
+    def step(self, step: int, command: Vector, throttle: tuple[float, ...] | None = None) -> Actuation:
+        commands = self._commands
+        commands.append(command.item(self._surface))
+        if step >= self._start:
+            self.rates.append(self._simulator.state[:3])
+            settled, newer = commands[self._start], commands[step - self._whole_steps]
+            delayed = newer + self._fraction * (commands[step - self._whole_steps - 1] - newer)
+            kick = self._kick * math.exp((self._start - step) * DT / _KICK_LAG)
+            command = command.copy()
+            command[self._surface] = settled + self._gain * (delayed - settled) + kick
+        return super().step(step, command, throttle)
+
+
+class _Search:
+    """Steps outwards from the loop as it is until it is unstable, and then bisects."""
+
+    def __init__(self, scenario: Scenario, controller: Controller, plant: Plant, surface: int) -> None:
+        self._scenario, self._controller, self._plant, self._surface = scenario, controller, plant, surface
+        self._trials: list[Trial] = []
+        self._floor = _LIMIT_CYCLE
+
+    def run(self, advance: Callable[[int], None]) -> SurfaceMargins:
+        nominal = self._fly(1.0, 0.0)
+        if not nominal.stable:
+            advance(3)
+            return SurfaceMargins(False, None, None, None, self._trials)
+        self._floor = max(_FLOOR, min(_ABOVE_NOMINAL * (nominal.residual_dps or 0.0), _LIMIT_CYCLE))
+        margins = []
+        for is_gain, values in ((True, GAINS_UP), (True, GAINS_DOWN), (False, DELAYS)):
+            margins.append(self._margin(is_gain, values))
+            advance(1)
+        return SurfaceMargins(True, margins[0], margins[1], margins[2], self._trials)
+
+    def _margin(self, is_gain: bool, values: tuple[float, ...]) -> Margin:
+        def fly(value: float) -> Trial:
+            return self._fly(value, 0.0) if is_gain else self._fly(1.0, value)
+
+        stable = 1.0 if is_gain else 0.0
+        for unstable in values:
+            if not (beyond := fly(unstable)).stable:
+                break
+            stable = unstable
+        else:
+            return Margin(stable, found=False)
+        while abs(unstable - stable) > max(_PRECISION * stable, _FINEST_DELAY):
+            middle = (stable + unstable) / 2
+            if (trial := fly(middle)).stable:
+                stable = middle
+            else:
+                unstable, beyond = middle, trial
+        return Margin(stable, True, beyond.frequency_hz)
+
+    def _fly(self, gain: float, delay: float) -> Trial:
+        flight = Flight(self._scenario, self._controller, plant=self._plant)
+        flight.injector = probe = _Probe(flight.simulator, self._surface, gain, delay)
+        if flight.run().outcome == "lost_control":
+            trial = Trial(gain, delay, False, None, None)
+        else:
+            earlier, last = np.split(np.degrees(probe.rates[step_at(_TRANSIENT) :]), 2)
+            axis = last.std(axis=0).argmax()
+            residual = float(last[:, axis].std())
+            stable = residual < self._floor or residual < min(_DECAY * earlier[:, axis].std(), _KICK)
+            trial = Trial(gain, delay, bool(stable), residual, _frequency(last[:, axis]))
+        self._trials.append(trial)
+        return trial
+
+
+def _frequency(signal: Vector) -> float | None:
+    """The strongest in Hz; None for a drift, which does not complete a cycle."""
+    padded = 16 * len(signal)
+    spectrum = np.abs(np.fft.rfft((signal - signal.mean()) * np.hanning(len(signal)), padded))
+    frequency = float(np.fft.rfftfreq(padded, DT)[spectrum.argmax()])
+    return frequency if frequency * _WINDOW > 1.25 else None
