@@ -98,29 +98,10 @@ class JsbsimDynamics:
         return np.array(state)
 
     def motion(self) -> Floats:
-        elevator, aileron, rudder, x, y, z, north, east, down, mass = [read() for read in self._motion]
-        (e, a, r), force = self._position_signs, _FOOT / mass
-        if not (e and a and r):
-            elevator, aileron, rudder = (
-                angle * sign if sign else commanded
-                for angle, sign, commanded in zip(
-                    (elevator, aileron, rudder), (e, a, r), self._surfaces, strict=True
-                )
-            )
-            e = a = r = 1.0
-        return np.array(
-            (
-                e * elevator,
-                a * aileron,
-                r * rudder,
-                force * x,
-                force * y,
-                force * z,
-                _FOOT * north,
-                _FOOT * east,
-                _FOOT * down,
-            )
-        )
+        *values, mass = [read() for read in self._motion]
+        for index, sign in enumerate(self._position_signs):  # which is 0 where the model gives no angle
+            values[index] = sign * values[index] if sign else self._surfaces[index]
+        return np.array(values) * (1.0, 1.0, 1.0, *[_FOOT / mass] * 3, _FOOT, _FOOT, _FOOT)
 
     def _load(self) -> None:
         self._fdm = fdm = load_model(self._model)

@@ -73,6 +73,7 @@ def load_model(model: Path) -> Any:
     fdm.set_dt(TIME_STEP)
     folders = {"engine": root / "engine", "systems": root / "systems"} | shared_folders(model)
     with tempfile.TemporaryDirectory() as temporary:
+        fdm.set_output_path(temporary)  # Gone once loaded, so that a state file has nowhere to go.
         copy = Path(temporary).resolve() / model.stem
         _stripped(model).write(f"{copy}.xml", encoding="utf-8")
         # The copy is named from the model's own folder, where JSBSim then finds the files that it includes.
