@@ -26,7 +26,7 @@ COPY . src/flight_rl
 ENV PATH=/opt/flight_rl/.venv/bin:$PATH
 # hadolint ignore=DL3013,SC1091
 RUN /usr/bin/python3 -m venv --system-site-packages .venv \
-    && pip install --no-cache-dir --config-settings=wheel.cmake=false "numpy==1.26.*" ./src/flight_rl \
+    && pip install --no-cache-dir --config-settings=wheel.cmake=false "numpy==1.26.*" "./src/flight_rl[jsbsim,watch]" \
     && pip uninstall --yes flight-rl \
     && . /opt/ros/jazzy/setup.bash \
     && python -m colcon --log-base /dev/null build --merge-install \

@@ -1,4 +1,4 @@
-# A flight with rviz2 and rqt_plot on the host's X display. See docs/install.md.
+# A flight with rviz2 and rqt on the host's X display. See docs/install.md.
 services:
   flight:
     image: flight_rl
@@ -8,7 +8,6 @@ services:
     command: ["ros2", "launch", "flight_rl", "hybrid_altitude.launch.py", "rviz:=true", "plot:=true"]
     init: true
     stop_signal: SIGINT
-    shm_size: 512mb
     environment:
       DISPLAY: ${DISPLAY:?set DISPLAY to the X display for rviz2}
       QT_X11_NO_MITSHM: "1"

@@ -3,6 +3,7 @@
 import importlib
 import sys
 
+import numba
 import pytest
 
 SOURCES = {
@@ -40,6 +41,7 @@ def outer(gains):
 def run(tmp_path, monkeypatch):
     """Imports the sources afresh, with one edit. Gives the kernel's value and whether it was cached."""
     monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
     def run(old="", new=""):

@@ -11,7 +11,7 @@ cmake_path(SET repository NORMALIZE "${source}/../..")
 # msgs/ as dangling links, so the files are listed and installed one by one.
 file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE "${source}" "${source}/*.py")
 file(GLOB_RECURSE data CONFIGURE_DEPENDS RELATIVE "${source}"
-  "${source}/config/*" "${source}/msgs/*.msg" "${source}/msgs/*.srv" "${source}/*.html")
+  "${source}/config/*" "${source}/msgs/*.msg" "${source}/msgs/*.srv" "${source}/*.safetensors")
 list(REMOVE_ITEM modules __init__.py)
 ament_python_install_module(__init__.py DESTINATION_SUFFIX ${PROJECT_NAME} SKIP_COMPILE)
 foreach(path IN LISTS modules data)

@@ -35,6 +35,15 @@ def test_the_installed_copy_is_the_one_that_runs(built):
         assert built.folder / "install" in Path(path).resolve().parents
 
 
+def test_the_weights_and_all_the_data_are_installed(built):
+    source = built.folder / "src" / "flight_rl"
+    (package,) = built.folder.glob("install/flight_rl/lib/*/*/flight_rl")
+    weights = source.glob("src/flight_rl/control/shipped/*/*")
+    data = [*(path.relative_to(source / "src" / "flight_rl") for path in weights)]
+    data += [path.relative_to(source) for path in source.glob("config/**/*.*")]
+    assert [path for path in data if not (package / path).is_file()] == []
+
+
 def test_nodes_and_launch_files_are_where_ros2_looks(built):
     prefix = built.folder / "install" / "flight_rl"
     assert os.access(prefix / "lib" / "flight_rl" / "simulator", os.X_OK)

@@ -1,5 +1,6 @@
-"""The project as pip installs it: with no ROS, no extras, and the NumPy of Ubuntu 24.04."""
+"""The project as pip installs it: with no ROS, no extras, and the NumPy and coverage of Ubuntu 24.04."""
 
+import socket
 import sys
 import zipfile
 
@@ -24,6 +25,7 @@ def repository(copy_checkout, shell, tmp_path_factory):
 def venv(repository, shell):
     """The bin folder of a new environment into which the repository was installed by its git address."""
     shell(sys.executable, "-m", "venv", "venv")
+    shell("venv/bin/pip", "install", "--no-compile", "coverage==7.4.4")  # with which numba cannot import
     numpy = "numpy==1.26.*" if sys.version_info < (3, 13) else "numpy"
     tools = ("build", "hypothesis", "pytest")
     shell("venv/bin/pip", "install", "--no-compile", f"git+{repository.as_uri()}", numpy, *tools)
@@ -41,12 +43,11 @@ def test_a_graph_that_was_asked_for_is_refused(venv, shell):
     assert "ROS 2 is not available" in refusal
 
 
-@pytest.mark.parametrize(
-    ("arguments", "extra"),
-    [(["train"], "train"), (["campaign", "elevator", "--scheduler", "tcp://127.0.0.1:1"], "cluster")],
-)
-def test_a_missing_extra_is_named(venv, shell, arguments, extra):
-    assert f"'{extra}' extra" in shell(venv / "flight-rl", *arguments, status=1).stderr
+def test_a_missing_extra_is_named(venv, shell):
+    assert "'train' extra" in shell(venv / "flight-rl", "train", status=1).stderr
+    with socket.create_server(("127.0.0.1", 0)) as scheduler:
+        campaign = ("campaign", "elevator", "--scheduler", f"tcp://127.0.0.1:{scheduler.getsockname()[1]}")
+        assert "'cluster' extra" in shell(venv / "flight-rl", *campaign, status=1).stderr
 
 
 def test_the_core_passes_its_tests_as_installed(venv, repository, shell):

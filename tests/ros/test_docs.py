@@ -7,6 +7,7 @@ import pytest
 from rcl_interfaces.srv import DescribeParameters, ListParameters
 
 from flight_rl.recording import messages
+from flight_rl.ros.parameters import NAMES
 from flight_rl.ros.roles import FLIGHT_ROLES
 
 pytestmark = pytest.mark.ros
@@ -19,6 +20,10 @@ def table(heading):
     rows = PAGE.partition(f"\n| {heading} |")[2].partition("\n\n")[0].splitlines()[2:]
     cells = (row.split("|")[1:3] for row in rows)
     return [(name, second.strip(" `")) for first, second in cells for name in re.findall(r"`(\w+)`", first)]
+
+
+def test_every_documented_parameter_is_known_to_the_check_for_misspelt_ones():
+    assert {name for name, _ in table("Parameter")} == set(NAMES)
 
 
 def test_the_tables_list_every_topic_service_and_parameter(processes, onlooker):

@@ -1,5 +1,6 @@
 """Among rosbag2's nodes. Plain rclpy nodes do here what those do: subscribe late, and publish unasked."""
 
+import sys
 import time
 
 import pytest
@@ -15,11 +16,12 @@ from tests.ros.harness import Onlooker, finish
 pytestmark = pytest.mark.ros
 
 
-def test_a_recorder_that_was_started_first_gets_step_0_though_it_subscribes_late(processes):
-    recorder = Onlooker(name="rosbag2_recorder")
+def test_a_recorder_that_was_started_first_gets_step_0_though_it_subscribes_late(processes, onlooker):
+    processes.start(sys.executable, "-c", "import time; time.sleep(60)", "bag", "record", "-a")
     flight = processes.node("composed", scenario="short.yaml", controller="pid", speed=0)
-    recorder.until(lambda: recorder.node.count_publishers("actuator_input"))
-    time.sleep(1.0)
+    onlooker.until(lambda: "bag record" in onlooker.status("waiting").message)
+    recorder = Onlooker(name="rosbag2_recorder")
+    time.sleep(0.5)
     received = [recorder.collect(message_class(topic), topic.name, 1000) for topic in messages.EVERY_STEP]
     recorder.until(lambda: all(received) or flight.poll() is not None)
     recorder.close()

@@ -7,6 +7,7 @@ import re
 import socket
 import struct
 import sys
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 
 from flight_rl.errors import FlightRlError, InputError
@@ -20,6 +21,11 @@ _CREDENTIALS = struct.Struct("3i")  # process, user, group
 
 class NameTakenError(FlightRlError):
     """Another flight on this machine has that namespace."""
+
+
+def domain_of(environ: Mapping[str, str]) -> str:
+    """The ROS domain, spelt alike however it was given."""
+    return environ.get("ROS_DOMAIN_ID", "").lstrip("0")
 
 
 def claim(namespace: str, role: str) -> socket.socket:
@@ -73,7 +79,7 @@ def claim_namespace(wanted: str | None) -> tuple[str, socket.socket]:
 
 
 def _address(namespace: str, role: str) -> str:
-    key = f"{os.environ.get('ROS_DOMAIN_ID', '').lstrip('0')} {namespace} {role}"
+    key = f"{domain_of(os.environ)} {namespace} {role}"
     return f"\0flight_rl-{hashlib.sha256(key.encode()).hexdigest()}"
 
 

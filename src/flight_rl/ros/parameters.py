@@ -49,7 +49,7 @@ def check_names(arguments: Sequence[str]) -> None:
 def read_parameter_file(path: Path) -> dict[str, Any]:
     """What a ROS parameter file sets for all nodes. Other nodes' parameters pass; misspelt ones do not."""
     try:
-        content = yaml.safe_load(path.read_bytes())
+        content = yaml.safe_load(path.read_bytes()) or {}
     except (OSError, yaml.YAMLError) as error:
         raise InputError(f"cannot read the parameter file {path}: {error}") from None
     shared = {}

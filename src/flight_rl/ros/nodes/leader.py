@@ -57,6 +57,7 @@ class LeaderNode(BaseNode):
         self.gate = TimeControls(self, self).gate
         self._waited = self._stalled = 0.0
         self._watched_tick = 0
+        self._is_connected = False
 
     def lead(
         self, info: FlightInfo, roles: Sequence[str], sent: Sequence[Topic], answers: Sequence[Topic]
@@ -131,9 +132,11 @@ class LeaderNode(BaseNode):
         self._waited += _START_PERIOD_S
         awaited = self.watchdog.not_ready()
         if not awaited:
-            self._send_first_step()
-            if self._start():
+            if self._is_connected:
+                self._start()
                 return
+            self._is_connected = self._check_connections()  # if so, this repeat reaches everyone
+            self._send_first_step()
             awaited = [self._holding_up()]
         self.notice = f"waiting for {', '.join(awaited)}"
         if self._waited > self._start_timeout:
@@ -186,8 +189,7 @@ class LeaderNode(BaseNode):
         if self.tick - recorded >= RECORDER_LEAD or not self.gate.allows_step():
             return
         if not self.tick:
-            self._send_first_step()  # for whoever has subscribed since it last went out
-            self.started_at = time.monotonic()
+            self.started_at = time.monotonic()  # A pause before the first step is no part of the flight.
         self._answers.advance()
         if self.take_answer(answer):
             self.tick += 1
@@ -197,18 +199,17 @@ class LeaderNode(BaseNode):
             self.publish_status()
             self.proceed()
 
-    def _start(self) -> bool:
-        if self.watchdog.behind(0) or not self._answers.peek():
-            return False
-        if not self._other_recorders.have_subscribed():
-            return False
+    def _check_connections(self) -> bool:
+        has_answers = not self.watchdog.behind(0) and self._answers.peek() is not None
+        return has_answers and self._other_recorders.have_subscribed()
+
+    def _start(self) -> None:
         self._start_timer.cancel()
         self.notice = ""
         self.started_at = time.monotonic()
         self.gate.pacer.restart(self.started_at)
         self.publish_status()
         self.proceed()
-        return True
 
     def end(self) -> None:
         """Publish the result, which releases the other nodes."""
