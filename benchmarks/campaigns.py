@@ -13,21 +13,53 @@ scenarios: free_flight
 draws: 1
 vary: {duration_s: 0.05, altitude_m: {uniform: [1000, 5000]}, airspeed_mps: {uniform: [90, 140]}}
 """
+_USERS_PID = """
+import flight_rl
+
+class Law:
+    def __init__(self):
+        pid = flight_rl.load_controller("pid")
+        self.reset, self.step = pid.reset, pid.step
+"""
 
 
 def run(quick: bool) -> list[Row]:
     """Time the command on real flights, and on flights so short that only its own cost is left."""
+    from flight_rl import load_controller
     from flight_rl.jobs.workers import available_cores
 
+    load_controller("hybrid")  # so that no timed run compiles
     rows = []
     with tempfile.TemporaryDirectory() as name:
-        folder, draws = Path(name), 2 if quick else 16
-        for workers in sorted({1, available_cores()}):
-            options = ("--controller", "hybrid", "--draws", draws, "--workers", workers)
-            cost = command_cost("campaign", "envelope", *options, "--out", folder / f"envelope-{workers}")
-            rows.append(
-                Row(f"campaign, {draws} hybrid flights of 120 s, --workers {workers}", cost.seconds, "s")
+        folder, draws, cores = Path(name), 2 if quick else 200, available_cores()
+
+        def seconds(controller: str, workers: int) -> float:
+            options = ("--controller", controller, "--draws", draws, "--workers", workers)
+            return command_cost(
+                "campaign", "envelope", *options, "--out", tempfile.mkdtemp(dir=folder)
+            ).seconds
+
+        together = seconds("hybrid", cores)
+        rows.append(
+            Row(
+                f"campaign, {draws} hybrid flights, {cores} workers",
+                together,
+                "s",
+                "one worker",
+                seconds("hybrid", 1),
             )
+        )
+        (folder / "law.py").write_text(_USERS_PID)
+        (folder / "healthy.yaml").write_text(
+            f"controllers: pid\nscenarios: nominal\nseeds: {max(draws // 10, 1)}"
+        )
+        ours, users = (
+            command_cost(
+                "campaign", folder / "healthy.yaml", "--controller", each, "--out", folder / out
+            ).seconds
+            for each, out in (("pid", "ours"), (folder / "law.py:Law", "users"))
+        )
+        rows.append(Row("campaign, `pid` as a user's controller", users, "s", "`pid` built in", ours))
         (folder / "tiny.yaml").write_text(_TINY_FLIGHTS)
         for size in (10, 100) if quick else (100, 10_000):
             cost = command_cost(

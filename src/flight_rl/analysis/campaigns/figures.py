@@ -109,7 +109,7 @@ def draw_map(summary: Summary, controllers: Sequence[str], x: Axis, y: Axis) -> 
     height = 1.2 + _width(x.labels) / 2 + 0.22 * min(len(y.labels), _MOST_LABELS)
     figure = Figure(
         figsize=(
-            1.2 + _width(y.labels) + max(3.3, 0.3 * len(x.labels[:_MOST_LABELS])) * columns,
+            1.2 + _width(y.labels) + max(3.3, 0.42 * len(x.labels[:_MOST_LABELS])) * columns,
             height * rows,
         ),
         layout="constrained",
