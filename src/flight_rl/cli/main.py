@@ -17,12 +17,15 @@ from flight_rl.errors import FlightRlError
 
 _TYPER_INTERRUPTED = 130  # the status with which typer answers KeyboardInterrupt
 _RETRY_S = 0.05
+# By default the collector takes a tenth of an export. These make it rarer for young objects only.
+_COLLECTOR_THRESHOLDS = (20_000, 2, 2)
 
 
 def main() -> None:
     """Run the command line."""
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are too small to gain from threads
+    gc.set_threshold(*_COLLECTOR_THRESHOLDS)
     atexit.register(gc.freeze)  # or the last collection walks all of numba, for 0.4 s
     try:
         with _interruptible():

@@ -9,6 +9,7 @@ import struct
 from collections import namedtuple
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -141,7 +142,8 @@ class Codec:
 
     def decode_all(self, payloads: Sequence[bytes]) -> list[tuple[Any, ...]]:
         """The values of each message; quicker than one by one."""
-        if len({(data[1], data[_TIME.size : _HEADER_SIZE], len(data)) for data in payloads}) != 1:
+        layout_marks = (len, itemgetter(1), _unpack_frame_size)  # size, byte order, the frame_id's size
+        if any(len(set(map(mark, payloads))) != 1 for mark in layout_marks):
             return list(map(self.decode, payloads))
         self.decode(payloads[0])
         return list(map(_body(self._codes, *_unpack_frame_size(payloads[0])).unpack_from, payloads))
