@@ -1,6 +1,6 @@
 """One SAC library on the attitude task, in a process of its own, until its return reaches the goal.
 
-`python -m benchmarks.learners LIBRARY SETTINGS SEED SECONDS STARTED_AT` prints an `Outcome` as JSON.
+`python -m benchmarks.learners LIBRARY SEED SECONDS STARTED_AT` prints an `Outcome` as JSON.
 Each learner imports its library itself, since that is part of the time from the start of the process.
 """
 
@@ -19,34 +19,20 @@ from flight_rl.learning.sac_settings import SacSettings
 from flight_rl.learning.tasks import EPISODE_STEPS
 
 GOAL = -250.0
-LEAST_UPDATES = 500
 SETTINGS = SacSettings(mirror=True, evaluation_interval=50)
 
 Policy = Callable[[np.ndarray], np.ndarray]
 
 
 class Outcome(NamedTuple):
-    """`updates_per_second` includes acting and storing, but not start-up or the shared simulator."""
+    """Whether the goal was reached, and the time until then or until the learner was cut off."""
 
     reached: bool
     seconds: float
-    updates_per_second: float
 
 
 class Finished(Exception):
     """Ends a learner's loop."""
-
-
-class TimedEnvironment(AttitudeVectorEnv):
-    """Adds up the time that its steps take."""
-
-    seconds = 0.0
-
-    def step(self, actions: Any) -> Any:
-        started_at = time.time()
-        result = super().step(actions)
-        TimedEnvironment.seconds += time.time() - started_at
-        return result
 
 
 class Referee:
@@ -54,29 +40,21 @@ class Referee:
 
     def __init__(self, started_at: float, allowed_seconds: float) -> None:
         self._started_at, self._allowed_seconds = started_at, allowed_seconds
-        self._splits: list[tuple[int, float, float]] = []
-        self._reached_at: float | None = None
+        self.outcome = Outcome(False, 0.0)
 
-    def check(self, updates: int, make_policy: Callable[[], Policy]) -> float:
+    def check(self, make_policy: Callable[[], Policy]) -> float:
         stopped_at = time.time()
         seconds = stopped_at - self._started_at
-        self._splits.append((updates, seconds, TimedEnvironment.seconds))
         policy, environment = make_policy(), AttitudeVectorEnv(evaluation=True)
         observations, total = environment.reset(seed=0)[0], 0.0
         for _ in range(EPISODE_STEPS // environment.action_repeat):
             observations, rewards, *_ = environment.step(policy(observations))
             total += rewards.item() * environment.action_repeat
-        if total >= GOAL and self._reached_at is None:
-            self._reached_at = seconds
-        if updates >= LEAST_UPDATES and (self._reached_at or seconds > self._allowed_seconds):
+        self.outcome = Outcome(total >= GOAL, seconds)
+        if self.outcome.reached or seconds > self._allowed_seconds:
             raise Finished
         self._started_at += time.time() - stopped_at
         return total
-
-    def outcome(self) -> Outcome:
-        updates, seconds, simulating = np.diff(self._splits, axis=0).T
-        rate = float(np.median(updates / (seconds - simulating)))
-        return Outcome(self._reached_at is not None, self._reached_at or self._splits[-1][1], rate)
 
 
 def learn_with_flight_rl(seed: int, referee: Referee) -> None:
@@ -89,26 +67,27 @@ def learn_with_flight_rl(seed: int, referee: Referee) -> None:
             actor = Actor(point.actor, 6, 3)
             return lambda observations: actor.act(observations.astype(np.float64))
 
-        referee.check(point.updates, make_policy)
+        referee.check(make_policy)
 
-    train_sac(TimedEnvironment(SETTINGS.environments), SETTINGS, seed, report=report)
+    train_sac(AttitudeVectorEnv(SETTINGS.environments), SETTINGS, seed, report=report)
 
 
-def learn_with_peer(library: str, our_settings: bool, seed: int, referee: Referee) -> None:
+def learn_with_peer(library: str, seed: int, referee: Referee) -> None:
     """stable-baselines3 and SBX share an interface. Both get the same batch of aircraft that we do."""
-    count = SETTINGS.environments if our_settings else 1
-    options = _our_settings() if our_settings else {}
-    model = import_module(library).SAC("MlpPolicy", _adapt(TimedEnvironment(count)), seed=seed, **options)
+    count = SETTINGS.environments
+    model = import_module(library).SAC(
+        "MlpPolicy", _adapt(AttitudeVectorEnv(count)), seed=seed, **_our_settings()
+    )
     checked = 0
 
     def check(*_: object) -> bool:
         nonlocal checked
         if model._n_updates >= checked + SETTINGS.evaluation_interval:
             checked = model._n_updates
-            referee.check(checked, lambda: lambda seen: model.predict(seen, deterministic=True)[0])
+            referee.check(lambda: lambda seen: model.predict(seen, deterministic=True)[0])
         return True
 
-    steps = SETTINGS.updates // SETTINGS.updates_per_step * count if our_settings else 10**6
+    steps = SETTINGS.updates // SETTINGS.updates_per_step * count
     model.learn(steps, callback=check)
 
 
@@ -161,11 +140,11 @@ def _adapt(environment: AttitudeVectorEnv) -> Any:
 
 
 if __name__ == "__main__":
-    library, settings, seed, allowed_seconds, started_at = sys.argv[1:]
+    library, seed, allowed_seconds, started_at = sys.argv[1:]
     referee = Referee(float(started_at), float(allowed_seconds))
     with suppress(Finished):
         if library == "flight_rl":
             learn_with_flight_rl(int(seed), referee)
         else:
-            learn_with_peer(library, settings == "ours", int(seed), referee)
-    print(json.dumps(referee.outcome()))
+            learn_with_peer(library, int(seed), referee)
+    print(json.dumps(referee.outcome))

@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from typing import TYPE_CHECKING, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
 from citation_sim import CitationBatch, Servos, Wind
-from flight_rl.airframe import Airframe
+from flight_rl.airframe import Airframe, default_airframe
 from flight_rl.control.interface import DT, STATES, SURFACES, Vector
 from flight_rl.control.sac.wiring.base import REFERENCE_ALTITUDE, Mask
 from flight_rl.errors import InputError
@@ -30,7 +29,7 @@ AircraftSource: TypeAlias = str | os.PathLike[str] | Plant | Callable[[], Plant]
 """An aircraft as `--aircraft` names it, a plant, or a class or function that makes one."""
 
 _Event = TypeVar("_Event", Fault, Gust)
-_SHARES_FROM_CRUISE = (1.0, 0.5, 0.25)  # of the way to a drawn start, tried in turn until a plant can fly it
+_GRID = np.array([1.7, 1.12])  # factors between neighbouring starts, in altitude and in airspeed
 
 
 class Fleet(Protocol):
@@ -119,6 +118,7 @@ class _EpisodeFleet:
         self._plants, self.airframe = plants, plants.airframe
         self.states, self.readings = np.zeros((2, plants.count, len(STATES)))
         self._effectiveness = np.ones((plants.count, len(SURFACES)))
+        self._untrimmable: set[tuple[float, float]] = set()
         self._sensors: SensorBank | None = None  # until an episode has hardware, since it loads numba
 
     @property
@@ -145,20 +145,18 @@ class _EpisodeFleet:
         )
 
     def _reset_plant(self, row: int, episode: Episode, rng: np.random.Generator) -> Episode:
-        """A start at which the plant cannot be trimmed is moved towards its cruise condition."""
         seed = int(rng.integers(2**31)) if episode.turbulence else 0
         weather = (episode.servos or Servos(), Wind(turbulence=episode.turbulence), seed)
-        cruise, drawn = np.array([(each.altitude, each.airspeed) for each in (self.airframe, episode)])
-        for share in _SHARES_FROM_CRUISE:
-            altitude, airspeed = (drawn - (1 - share) * (drawn - cruise)).tolist()
-            with suppress(InputError):
-                self.states[row] = self._plants.reset(
-                    row, Conditions(altitude, airspeed, *weather), episode.damage
-                )
-                return _starting_at(episode, altitude, airspeed)
-        altitude, airspeed = cruise.tolist()
-        self.states[row] = self._plants.reset(row, Conditions(altitude, airspeed, *weather), episode.damage)
-        return _starting_at(episode, altitude, airspeed)
+        *preferred, last = _starts(self.airframe, episode)
+        for start in (start for start in preferred if start not in self._untrimmable):
+            try:
+                self.states[row] = self._plants.reset(row, Conditions(*start, *weather), episode.damage)
+            except InputError:
+                self._untrimmable.add(start)
+            else:
+                return _starting_at(episode, *start)
+        self.states[row] = self._plants.reset(row, Conditions(*last, *weather), episode.damage)
+        return _starting_at(episode, *last)
 
 
 class _ScenarioFleet:
@@ -198,6 +196,19 @@ class _ScenarioFleet:
         simulator, sensors, _ = self._stages[row]
         self.states[row] = simulator.state
         self.readings[row] = sensors.step(simulator.step_number, simulator.state)
+
+
+def _starts(airframe: Airframe, episode: Episode) -> list[tuple[float, float]]:
+    """Altitudes and airspeeds to try in turn, from the episode's to the cruise condition.
+
+    A plant takes a tenth of a second to trim at a new one, so they lie on a grid. The Citation's need not.
+    """
+    if airframe == default_airframe():
+        return [(episode.altitude, episode.airspeed)]
+    cruise = np.array([airframe.altitude, airframe.airspeed])
+    steps = np.round(np.log([episode.altitude, episode.airspeed] / cruise) / np.log(_GRID))
+    bounds = range(int(np.abs(steps).max()), -1, -1)
+    return [tuple((cruise * _GRID ** steps.clip(-bound, bound)).tolist()) for bound in bounds]
 
 
 def _starting_at(episode: Episode, altitude: float, airspeed: float) -> Episode:

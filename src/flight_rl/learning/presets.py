@@ -74,8 +74,8 @@ class Preset(Settings):
     description: str = ""
     aircraft: str = Field(default=DEFAULT_AIRCRAFT, min_length=1)
     controller: ControllerSettings = Field(default_factory=ControllerSettings)
-    sac_from: str | None = None
-    start_from: str | None = None
+    sac_from: str | None = Field(default=None, min_length=1)
+    start_from: str | None = Field(default=None, min_length=1)
     attitude: SacLoopSettings = Field(default_factory=SacLoopSettings)
     altitude: SacLoopSettings = Field(default_factory=SacLoopSettings)
     online_phase: OnlinePhaseSettings = Field(default_factory=OnlinePhaseSettings)
