@@ -83,7 +83,9 @@ class Score:
         names = ("pitch" if tracks_pitch else "altitude", "roll", "heading", "sideslip", "airspeed")
         self._channels = {name: _Channel() for name in names}
         self._references: list[Reference] = []
-        self._rows: list[bytes] = []
+        self._states = np.empty((_BLOCK, len(STATES)))
+        self._commands = np.empty((_BLOCK, len(SURFACES)))
+        self._motions = np.empty((_BLOCK, len(_UNKNOWN_MOTION)))
         self._last_command = np.empty((0, len(SURFACES)))
         self._travel = np.zeros(len(SURFACES))
         self._hash = hashlib.sha256()
@@ -97,9 +99,10 @@ class Score:
         self, reference: Reference, command: Vector, state: Vector, motion: Vector = _UNKNOWN_MOTION
     ) -> None:
         """Count one step: its reference, its command, and the state and motion after it."""
-        self._rows += state.tobytes(), command.tobytes(), motion.tobytes()
+        row = len(self._references)
+        self._states[row], self._commands[row], self._motions[row] = state, command, motion
         self._references.append(reference)
-        if len(self._references) == _BLOCK:
+        if row + 1 == _BLOCK:
             self._fold()
 
     def channel_nmae_percent(self) -> dict[str, float]:
@@ -133,17 +136,15 @@ class Score:
         steps = len(self._references)
         if steps == 0:
             return
-        rows = np.frombuffer(b"".join(self._rows)).reshape(steps, -1)
-        states, commands, motions = np.hsplit(rows, np.cumsum([len(STATES), len(SURFACES)]))
+        states, commands, motions = self._states[:steps], self._commands[:steps], self._motions[:steps]
         errors = self._count_errors(states)
         self.extremes.add(states, motions, errors)
         self.recovery.add(steps, errors)
         self._travel += np.abs(np.diff(np.vstack((self._last_command, commands)), axis=0)).sum(axis=0)
         self._last_command = commands[-1:].copy()
-        self._hash.update(rows[:, : len(STATES) + len(SURFACES)].astype("<f8").tobytes())
+        self._hash.update(np.hstack((states, commands)).astype("<f8").tobytes())
         self._folded_steps += steps
         self._references.clear()
-        self._rows.clear()
 
     def _count_errors(self, states: Vector) -> dict[str, Vector]:
         """Each channel's absolute errors in this block; 0 in the steps that do not track it."""
