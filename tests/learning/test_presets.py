@@ -30,11 +30,11 @@ def test_shipped_idhp_flies_under_the_shipped_altitude_loop():
 
 
 def test_on_another_aircraft_the_citations_flights_give_way_but_the_users_stay(tmp_path):
-    assert load_preset("hybrid", "c172p").validation == load_preset("tune").validation
+    assert load_preset("hybrid", "c172p").validation == load_preset("tune", "c172p").validation
     (tmp_path / "mine.yaml").write_text(
-        "extends: tune\nAircraft: c172p\nvalidation: [{airspeed_mps: 55}]\nattitude: {shortlist: 1}"
+        "extends: tune\nAircraft: c172p\nvalidation: [{airspeed_mps: 45}]\nattitude: {shortlist: 1}"
     )
-    assert [flight.airspeed_mps for flight in load_preset(tmp_path / "mine.yaml").validation] == [55]
+    assert [flight.airspeed_mps for flight in load_preset(tmp_path / "mine.yaml").validation] == [45]
 
 
 def test_the_literal_preset_is_the_papers_recipe():

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from flight_rl.control.settings import ControllerSettings
 from flight_rl.files import CONFIG, Settings, built_in_names, locate, read_extended, validate
@@ -102,6 +102,20 @@ class Preset(Settings):
     def altitude_flights(self) -> list[Scenario]:
         """The validation flights of both loops together."""
         return [flight for flight in self.validation if not flight.reference.tracks_pitch]
+
+    @field_validator("validation", "online_phase", mode="before")
+    @classmethod
+    def _on_the_aircraft(cls, given: Any, info: ValidationInfo) -> Any:
+        """A flight's airspeed is checked against its aircraft's range, so each must know the preset's."""
+
+        def flown(flight: Any) -> Any:
+            return {"aircraft": info.data["aircraft"]} | flight if isinstance(flight, dict) else flight
+
+        if "aircraft" in info.data and isinstance(given, list):
+            return list(map(flown, given))
+        if "aircraft" in info.data and isinstance(given, dict) and "scenario" in given:
+            return given | {"scenario": flown(given["scenario"])}
+        return given
 
     @model_validator(mode="after")
     def _every_choice_has_flights(self) -> "Preset":

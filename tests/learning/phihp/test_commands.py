@@ -29,6 +29,16 @@ def test_five_seconds_of_flight_train_a_controller_that_flies_and_resumes_to_the
     assert load_weights(folder).sha256() == weights.sha256()
 
 
+def test_on_another_aircraft_it_starts_from_that_airframe_and_stores_it(tmp_path):
+    pytest.importorskip("jsbsim")
+    (tmp_path / "short.yaml").write_text(SHORT.replace("1500", "500"))
+    train(str(tmp_path / "short.yaml"), out=tmp_path / "trained", aircraft="c172p")
+    weights = load_weights(tmp_path / "trained")
+    assert (weights.settings["textbook"]["aircraft"], weights.provenance["lost_flights"]) == ("c172p", 0)
+    turn = Scenario(duration_s=10, reference={"roll": [{"at_s": 2, "to_deg": 20}]})
+    assert fly(turn, tmp_path / "trained", aircraft="c172p").nmae_percent < 4.0
+
+
 def test_a_misspelt_key_is_named_before_anything_is_written(tmp_path):
     (tmp_path / "typo.yaml").write_text("extends: phihp\nattitude: {planner: {elite: 3}}\n")
     with pytest.raises(InputError, match=r"attitude\.planner: unknown key 'elite'; did you mean 'elites'"):

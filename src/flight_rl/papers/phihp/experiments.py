@@ -109,7 +109,12 @@ def _train_sac(run: CitationRun) -> tuple[Weights, int]:
     real_steps = 0
     for name, settings in (("attitude", preset.attitude), ("altitude", preset.altitude)):
         updates = 10 if run.quick else round(run.fraction * settings.updates)
-        shorter = settings.model_copy(update={"updates": updates, "evaluation_interval": updates})
+        changes = {
+            "updates": updates,
+            "evaluation_interval": updates,
+            "overlap": False,
+        }  # jobs fill the cores
+        shorter = settings.model_copy(update=changes)
         last = train_loop(preset.controller.wiring, actors.get("attitude"), shorter, run.seed)[-1]
         actors[name], real_steps = last.actor, real_steps + last.transitions * settings.action_repeat
     return Weights("sac", preset.controller.model_dump(mode="json"), grouped(**actors)), real_steps
