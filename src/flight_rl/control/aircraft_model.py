@@ -14,6 +14,9 @@ ELEVATOR, AILERON, RUDDER = range(3)
 AXIS_RATES = np.array([Q, P, R])
 """The body rate that each surface drives."""
 
+AT_STOP = 0.98
+"""The share of a surface's travel from which it counts as at its stop."""
+
 _DENSITY_HEIGHT = 9600.0  # m, over which the air's density falls by a factor e
 _LARGEST_HEIGHT_DIFFERENCE = 2e4  # m
 _AIRSPEED_RANGE = (1 / 3, 10 / 3)  # in cruise airspeeds; what is safe to divide by
@@ -26,7 +29,11 @@ def aircraft_model(airframe: Airframe) -> Record:
     fields = {
         name: np.array(value, float) for name, value in airframe if name not in ("name", "thrust_matrix")
     }
-    return pack(**fields, control_power=fields["input_matrix"][AXIS_RATES, range(3)])
+    return pack(
+        **fields,
+        control_power=fields["input_matrix"][AXIS_RATES, range(3)],
+        slowest_rate=np.array(min(airframe.servo_rates)),
+    )
 
 
 @kernel

@@ -1,6 +1,7 @@
 """The classical baseline: a fixed-gain cascade from altitude to body rates to surfaces."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -21,8 +22,8 @@ _PATH_LIMIT = 0.2  # rad
 _PATH_GAIN = 1.0  # rad of pitch per rad of flight path
 _PATH_INTEGRAL_GAIN = 0.4  # 1/s
 _PITCH_GAIN, _ROLL_GAIN, _SIDESLIP_GAIN = 2.0, 3.0, 4.0  # 1/s
-_RATE_GAINS = np.array([0.7, 1.3, 2.5])  # s: rad of deflection per rad/s of q, p and r
-_RATE_INTEGRAL_GAINS = np.array([1.5, 2.0, 7.0])  # rad of deflection per rad
+_RATE_GAINS = (0.7, 1.3, 2.5)  # s: rad of deflection per rad/s of q, p and r
+_RATE_INTEGRAL_GAINS = (1.5, 2.0, 7.0)  # rad of deflection per rad
 _LEAST_AIRSPEED = 30.0  # m/s, that is divided by
 _LEAST_COSINE = 0.2  # that is divided by
 
@@ -49,11 +50,11 @@ class PidAltitudeLoop(AltitudeLoop):
         self._climb_rate += DT / (_CLIMB_RATE_LAG + DT) * (rate - self._climb_rate)
 
         wanted_climb = self._climb_rate + _ALTITUDE_GAIN * (reference.altitude - altitude)
-        wanted_path = min(max(wanted_climb / max(airspeed, _LEAST_AIRSPEED), -_PATH_LIMIT), _PATH_LIMIT)
+        wanted_path = _clip(wanted_climb / max(airspeed, _LEAST_AIRSPEED), -_PATH_LIMIT, _PATH_LIMIT)
         sine = math.cos(alpha) * math.cos(beta) * math.sin(pitch) - math.cos(pitch) * (
             math.sin(beta) * math.sin(roll) + math.sin(alpha) * math.cos(beta) * math.cos(roll)
         )
-        error = wanted_path - math.asin(min(max(sine, -1.0), 1.0))
+        error = wanted_path - math.asin(_clip(sine, -1.0, 1.0))
         if self.airframe.command_low[0] < last_command.item(0) < self.airframe.command_high[0]:
             self._integral += _PATH_INTEGRAL_GAIN * error * DT
         return self._integral + wanted_path + _PATH_GAIN * error
@@ -69,7 +70,7 @@ class PidAttitudeLoop(AttitudeLoop):
     def reset(self) -> None:
         super().reset()
         self._rate_loop = RateLoop()
-        self._travel = np.array(self.airframe.command_low), np.array(self.airframe.command_high)
+        self._travel = self.airframe.command_low, self.airframe.command_high
 
     def _command(self, reading: Vector, reference: Reference, pitch: float) -> Vector:
         return self._rate_loop.command(reading, reference, pitch, *self._travel)
@@ -80,15 +81,15 @@ class RateLoop:
 
     def __init__(self) -> None:
         self._last_reference: Reference | None = None
-        self._integral = np.zeros(3)
+        self._integral = [0.0, 0.0, 0.0]
 
     def command(
         self,
         reading: Vector,
         reference: Reference,
         pitch: float,
-        low: Vector,
-        high: Vector,
+        low: Sequence[float] | Vector,
+        high: Sequence[float] | Vector,
         gain: float = 1.0,
     ) -> Vector:
         """The deflections, whose integral part stays between `low` and `high`. Call it once a step.
@@ -96,18 +97,19 @@ class RateLoop:
         `gain` scales the rate loops' bandwidth, and its root that of the loops around them.
         """
         outer = math.sqrt(gain)
-        errors = gain * self._rate_errors(reading, reference, pitch, outer)
-        self._integral = np.minimum(
-            np.maximum(self._integral - outer * _RATE_INTEGRAL_GAINS * DT * errors, low), high
-        )
-        command: Vector = self._integral - _RATE_GAINS * errors
-        return command
+        integrals, command = self._integral, []
+        for axis, error in enumerate(self._rate_errors(reading, reference, pitch, outer)):
+            error *= gain
+            integral = integrals[axis] - outer * _RATE_INTEGRAL_GAINS[axis] * DT * error
+            integrals[axis] = integral = _clip(integral, low[axis], high[axis])
+            command.append(integral - _RATE_GAINS[axis] * error)
+        return np.array(command)
 
     def _rate_errors(
         self, reading: Vector, reference: Reference, wanted_pitch: float, outer: float
-    ) -> Vector:
+    ) -> tuple[float, float, float]:
         """Wanted less measured q, p and r."""
-        p, q, r, airspeed, alpha, beta, roll, pitch, *_ = reading.tolist()
+        p, q, r, airspeed, alpha, beta, roll, pitch = reading.tolist()[:8]
         last = self._last_reference or reference
         self._last_reference = reference
         pitch_rate = outer * _PITCH_GAIN * (wanted_pitch - pitch)
@@ -121,4 +123,9 @@ class RateLoop:
         wanted_q = (pitch_rate + r * sin_roll) / max(cos_roll, _LEAST_COSINE)
         wanted_p = roll_rate - math.tan(pitch) * (q * sin_roll + r * cos_roll)
         wanted_r = (p * math.sin(alpha) + turn - sideslip_rate) / max(math.cos(alpha), _LEAST_COSINE)
-        return np.array((wanted_q - q, wanted_p - p, wanted_r - r))
+        return wanted_q - q, wanted_p - p, wanted_r - r
+
+
+def _clip(value: float, low: float, high: float) -> float:
+    """Several times quicker than `min` and `max`, let alone NumPy."""
+    return low if value < low else high if value > high else value

@@ -19,7 +19,6 @@ from numpy.typing import NDArray
 from flight_rl.airframe import Airframe, default_airframe
 from flight_rl.control.aircraft_model import (
     AXIS_RATES,
-    RUDDER,
     aircraft_model,
     climb_through_air,
     flow_rates,
@@ -27,15 +26,14 @@ from flight_rl.control.aircraft_model import (
 )
 from flight_rl.control.estimation import moments
 from flight_rl.control.estimation.alignment import ALIGNMENT, Channel, align, start_alignment
-from flight_rl.control.estimation.belief import BELIEF, believe, is_excited
+from flight_rl.control.estimation.axes import OBSERVED, track_axes
+from flight_rl.control.estimation.belief import BELIEF
 from flight_rl.control.estimation.cross_check import cross_check, new_cross_check
 from flight_rl.control.estimation.effectiveness import (
     RHO,
     SIZE,
     SLOPES,
     TRACKER,
-    correct,
-    predict,
     start_tracker,
 )
 from flight_rl.control.estimation.estimates import (
@@ -49,15 +47,10 @@ from flight_rl.control.estimation.estimates import (
 )
 from flight_rl.control.estimation.hardware import (
     HARDWARE,
-    choose,
-    drive_servos,
-    move_ahead,
-    observe,
     start_hardware,
-    weigh,
 )
 from flight_rl.control.estimation.predictor import carry_forward
-from flight_rl.control.estimation.sampling import SAMPLING, follow, sample, start_sampling
+from flight_rl.control.estimation.sampling import SAMPLING, sample, start_sampling
 from flight_rl.control.interface import ALPHA, ALTITUDE, BETA, DT, PITCH, ROLL, STATES, P, Q, R, Vector
 from flight_rl.control.signals import Record, clip, euler_rates
 from flight_rl.kernels import kernel
@@ -73,24 +66,21 @@ _CHANNELS = (
 _SAMPLED = (P, Q, R, *_ALIGNED)
 _LEAST_DEVIATIONS = (2e-4, 2e-4, 2e-4, 1e-4, 1e-4, 1e-4, 1e-4, 0.02)  # rad/s, rad and m
 _LONGEST_PERIODS = (5, 5, 5, 10, 10, 10, 10, 50)  # steps
-_GYROS = np.array([_SAMPLED.index(rate) for rate in AXIS_RATES])
 
-_WEIGHING_INTERVAL = 3  # steps; the axes take turns
 _SERVO_SHARE_OF_DELAY = 0.35  # no reading tells a servo's delay from a sensor's, so their split is a guess
-_OBSERVER_LAG = 0.03  # s
-_OBSERVER_LAG_PER_DELAY = 0.5
-_TIMING_ERROR = 0.7  # steps, that the grid of lags and delays leaves
-_LINEAR_ALPHA = 0.91  # share of the stall angle up to which the model holds
 _LARGEST_ANGLE_CHANGE = 0.1  # rad a step
 
 _AIRCRAFT = np.dtype(
     [
         ("step", "i8"),
         ("state", "f8", COLUMNS),  # at the time of the gyros' readings
-        ("changes", "f8", COLUMNS),  # in the latest step
-        ("moves", "f8", 3),  # of the surfaces in the latest step, times their effectiveness
         ("accelerations", "f8", 3),  # rad/s^2, of each surface's body rate
-        ("washed_out", "f8"),  # the yaw rate that the yaw damper sees
+        # These five have a row for each of the three filters in `axes`.
+        ("changes", "f8", (3, COLUMNS)),  # in the latest step
+        ("moves", "f8", (3, 3)),  # of the surfaces in the latest step, times their effectiveness
+        ("washed_out", "f8", 3),  # the yaw rate that the yaw damper sees
+        ("damper", "f8", 3),  # its latest move
+        ("known", "f8", 3),  # one axis's change of acceleration that its surface does not cause
         ("pressure", "f8"),
         ("damping", "f8"),
         ("spread", "f8", SIZE),
@@ -138,8 +128,9 @@ class Estimator:
         self.trackers["change_deviations"][mask, :, SLOPES:] = self._deviations
         self.hardware["assumed_ideal"][mask] = not self._identifies_hardware
         self.hardware["positions"][mask] = np.array(self.airframe.initial_command)[:, None]
-        self.beliefs["trail"][mask] = self.airframe.initial_command
-        self.beliefs["effectiveness"][mask] = self.beliefs["settled"][mask] = 1.0
+        self.beliefs["trail"][mask] = self.beliefs["mean_command"][mask] = self.airframe.initial_command
+        for field in ("effectiveness", "confirmed", "settled"):
+            self.beliefs[field][mask] = 1.0
 
     def update(
         self, readings: Vector, last_commands: Vector, mask: NDArray[np.bool_] | None = None
@@ -180,7 +171,7 @@ def _update(
         else:
             for i in range(len(_SAMPLED)):
                 sample(sensors[row, i], reading[_SAMPLED[i]], _LEAST_DEVIATIONS[i], _LONGEST_PERIODS[i])
-            _track_axes(
+            track_axes(
                 model, aircraft, sensors[row], hardware[row], trackers[row], beliefs[row], commands[row]
             )
         _align_angles(model, aircraft, sensors[row], alignments[row], checks[row])
@@ -212,70 +203,15 @@ def _start(
     for i in range(len(_ALIGNED)):
         start_alignment(alignments[i], sensors[3 + i], _CHANNELS[i])
     for axis in range(3):
-        start_hardware(hardware[axis], reading[AXIS_RATES[axis]], model["servo_rates"][axis])
+        start_hardware(hardware[axis], reading[AXIS_RATES[axis]], model["slowest_rate"])
         start_tracker(trackers[axis], reading[AXIS_RATES[axis]])
-
-
-@kernel
-def _track_axes(
-    model: Record,
-    aircraft: Record,
-    sensors: Record,
-    hardware: Record,
-    trackers: Record,
-    beliefs: Record,
-    commands: Vector,
-) -> None:
-    """The regressors are the filters' own changes: measured ones would carry the noise that is fed back."""
-    state, changes, moves, step = aircraft["state"], aircraft["changes"], aircraft["moves"], aircraft["step"]
-    pressure, damping = aircraft["pressure"], aircraft["damping"]
-    for axis in range(3):
-        drive_servos(hardware[axis], commands[axis], model["servo_rates"][axis], step)
-        changes[AXIS_RATES[axis]] = DT * aircraft["accelerations"][axis]
-        moves[axis] = beliefs[axis]["effectiveness"] * move_ahead(hardware[axis], step, 0)
-    damper, aircraft["washed_out"] = moments.damper_move(model, aircraft["washed_out"], changes[R])
-    moves[RUDDER] += damper
-    stall = max(state[ALPHA] - _LINEAR_ALPHA * model["stall_alpha"], 0.0)
-
-    for axis in range(3):
-        tracker, gyro, power = trackers[axis], sensors[_GYROS[axis]], pressure * model["control_power"][axis]
-        excited = is_excited(beliefs[axis], tracker, commands[axis], power, gyro["variance"])
-        move = move_ahead(hardware[axis], step, 0)
-        damped = known = power * damper if axis == RUDDER else 0.0
-        terms = moments.increments(axis, state, changes, moves, pressure, damping)
-        tracker["increments"][RHO] = power * move
-        for i in range(len(terms)):
-            tracker["increments"][SLOPES + i] = terms[i]
-            known += tracker["healthy"][SLOPES + i] * terms[i]
-        timing_error = _TIMING_ERROR * power * (move_ahead(hardware[axis], step, 1) - move)
-        predict(tracker, damped, damping, move, timing_error, stall, excited)
-        if gyro["interval"]:
-            correct(tracker, gyro, aircraft["spread"])
-        observe(hardware[axis], gyro, known, power, step, excited and stall == 0.0)
-        if step % _WEIGHING_INTERVAL == axis:
-            if hardware[axis]["energy"] > 0.0 and not hardware[axis]["assumed_ideal"]:
-                weigh(hardware[axis], beliefs[axis]["effectiveness"], _WEIGHING_INTERVAL * DT)
-            if hardware[0]["energy"] + hardware[1]["energy"] + hardware[2]["energy"] > 0.0:
-                choose(hardware, axis, model["servo_rates"][axis])
-        believe(beliefs[axis], tracker, hardware[axis])
-        modelled = known + beliefs[axis]["effectiveness"] * power * move
-        _observe_rate(aircraft, axis, gyro, modelled, hardware[axis]["delay"])
-
-
-@kernel
-def _observe_rate(aircraft: Record, axis: int, gyro: Record, modelled_change: float, delay: float) -> None:
-    """Follow the gyro with the believed model, the more slowly the further its errors would be extrapolated."""
-    lag = _OBSERVER_LAG + _OBSERVER_LAG_PER_DELAY * DT * delay
-    aircraft["state"][AXIS_RATES[axis]], aircraft["accelerations"][axis], _ = follow(
-        aircraft["state"][AXIS_RATES[axis]], aircraft["accelerations"][axis] + modelled_change, gyro, lag
-    )
 
 
 @kernel
 def _align_angles(
     model: Record, aircraft: Record, sensors: Record, alignments: Record, check: Record
 ) -> None:
-    state, changes, step = aircraft["state"], aircraft["changes"], aircraft["step"]
+    state, changes, step = aircraft["state"], aircraft["changes"][OBSERVED], aircraft["step"]
     for column in range(len(STATES)):
         if column not in _SAMPLED:
             state[column] = check["values"][column]

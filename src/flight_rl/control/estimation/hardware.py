@@ -1,6 +1,6 @@
 """Identifies the servo and the delay between a surface's command and its gyro, whatever the surface's effect.
 
-With F a low-pass filter of second order, an axis's body rate w obeys
+With F a band-pass filter, an axis's body rate w obeys
 
     F (d2w/dt2 - the airframe's own terms) = effectiveness * control power * F d(deflection)/dt.
 
@@ -20,28 +20,32 @@ from flight_rl.control.signals import Record, clip
 from flight_rl.kernels import kernel
 
 LAGS = np.array([0.0, 0.02, 0.05, 0.08, 0.13, 0.2])  # s
-_RATE_LIMITS = np.array([50.0, 2.5, 1.5, 1.0, 0.7, 0.5])  # in the airframe's servo rates
+_RATE_LIMITS = np.array([50.0, 4.5, 2.8, 2.0, 1.4, 1.0, 0.7, 0.48])  # in the airframe's slowest servo rate
 DELAYS = np.array([0, 1, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 23, 26, 29, 33])  # steps
 _SERVOS = len(LAGS) * len(_RATE_LIMITS)
 _HISTORY = DELAYS[-1] + 2  # steps
 _SERVO_SHARES = np.tile([1.0, *-np.expm1(-DT / LAGS[1:])], len(_RATE_LIMITS))  # of the gap, closed in a step
 _SERVO_RATES = np.repeat(_RATE_LIMITS, len(LAGS))
 
-_BANDWIDTH = 15.0  # rad/s, of F
+_BANDWIDTH = 15.0  # rad/s, of F's two low-pass stages
+_WASHOUT = 2.5  # rad/s; slower motion shows the airframe's errors more than the surface
 _WINDOW = 0.4  # s
+_KEPT_AFTER_FAULT = 0.1  # share of the window
+_LEAST_RESIDUAL = 0.06  # rad/s^3
 _INDEPENDENT_SAMPLES = 8.0  # in a window
 _UNEXPLAINED = 0.01  # share of the left side's energy that even the right hypothesis leaves
 _REVERSED_CREDIT = 0.5  # of a fit with the other sign than is believed, as a reply to a disturbance also has
 _STRONGEST = 4.0  # effectiveness
 _EVIDENCE_RATE = 5.0  # cost per second, for a hypothesis that leaves twice the best one's residual
 _LARGEST_EXCESS = 4.0  # of a residual, in the best one's
-_MEMORY = 30.0  # s of excitation, over which costs fade
-_LARGEST_COST = 12.0
+_MEMORY = 150.0  # of evidence, over which costs fade
+_LARGEST_COST = 30.0
 _PLAUSIBLE_COST = 4.0
-_SHARED_COST = 3.0  # the most that the other axes' lag and delay count against a hypothesis
+_SURE_COST = 10.0  # from which on an axis is sure that a lag and delay are wrong
+_SHARED_COST = 4.5  # the most that the other axes' lag and delay count against a hypothesis
 _SWITCHING_COST = 0.3
 _PRIOR_COSTS = (
-    0.001 * DELAYS[:, None] + 0.1 * np.tile(LAGS, len(_RATE_LIMITS)) + 0.4 * (np.arange(_SERVOS) // len(LAGS))
+    0.001 * DELAYS[:, None] + 0.1 * np.tile(LAGS, len(_RATE_LIMITS)) + 0.3 * (np.arange(_SERVOS) // len(LAGS))
 )  # a fast servo without delay, until the data say otherwise
 _DELAY_SLEW = 0.3  # steps a step, so that the prediction does not jump
 
@@ -54,16 +58,17 @@ HARDWARE = np.dtype(
         ("rate_limit", "f8"),  # rad/s
         ("weakest", "f8"),  # the bounds on the effectiveness
         ("strongest", "f8"),
-        ("fit", "f8"),  # share of the left side's energy that the chosen hypothesis explains
         ("assumed_ideal", "i8"),
         ("servo", "i8"),  # the chosen hypothesis
         ("delay_index", "i8"),
         ("rate", "f8"),  # the observer's, rad/s
         ("acceleration", "f8"),  # rad/s^2
+        ("slack", "f8"),  # the energy that the window's residual counts as having at least
+        ("trail", "f8"),  # F's last stage
         ("energy", "f8"),  # of the left side
         ("positions", "f8", _SERVOS),
         ("moves", "f8", (_HISTORY, _SERVOS)),  # rad a step
-        ("half_filtered", "f8", _SERVOS),
+        ("stages", "f8", (3, _SERVOS)),  # of F
         ("filtered", "f8", (_HISTORY, _SERVOS)),
         ("products", "f8", (len(DELAYS), _SERVOS)),  # of both sides
         ("squares", "f8", (len(DELAYS), _SERVOS)),  # of the right side
@@ -87,18 +92,18 @@ def start_hardware(hardware: Record, rate: float, servo_rate: float) -> None:
 @kernel
 def drive_servos(hardware: Record, command: float, servo_rate: float, step: int) -> None:
     """Move each hypothesis's servo by the latest command."""
-    positions, half, filtered = hardware["positions"], hardware["half_filtered"], hardware["filtered"]
-    moves, now, before = hardware["moves"], step % _HISTORY, (step - 1) % _HISTORY
+    positions, stages, filtered = hardware["positions"], hardware["stages"], hardware["filtered"]
+    moves, now = hardware["moves"], step % _HISTORY
     for servo in range(_SERVOS):
         move = clip(
             _SERVO_SHARES[servo] * (command - positions[servo]), _SERVO_RATES[servo] * servo_rate * DT
         )
         positions[servo] += move
         moves[now, servo] = move
-        half[servo] += _FILTER_SHARE * (move - half[servo])
-        filtered[now, servo] = filtered[before, servo] + _FILTER_SHARE * (
-            half[servo] - filtered[before, servo]
-        )
+        stages[0, servo] += _FILTER_SHARE * (move - stages[0, servo])
+        stages[1, servo] += _FILTER_SHARE * (stages[0, servo] - stages[1, servo])
+        filtered[now, servo] = stages[1, servo] - stages[2, servo]
+        stages[2, servo] += DT * _WASHOUT * filtered[now, servo]
     hardware["delay"] += clip(DELAYS[hardware["delay_index"]] - hardware["delay"], _DELAY_SLEW)
 
 
@@ -129,9 +134,12 @@ def observe(
     if not interval:
         return
     products, squares, filtered = hardware["products"], hardware["squares"], hardware["filtered"]
+    left = correction / (interval * power) - hardware["trail"]
+    hardware["trail"] += interval * DT * _WASHOUT * left
     if is_excited:
-        left, kept = correction / (interval * power), 1.0 - interval * DT / _WINDOW
+        kept = 1.0 - interval * DT / _WINDOW
         hardware["energy"] = kept * hardware["energy"] + left**2
+        hardware["slack"] = kept * hardware["slack"] + (DT * _LEAST_RESIDUAL / power) ** 2
         for index in range(len(DELAYS)):
             then = (step - 1 - DELAYS[index]) % _HISTORY
             for servo in range(_SERVOS):
@@ -139,29 +147,31 @@ def observe(
                 products[index, servo] = kept * products[index, servo] + left * right
                 squares[index, servo] = kept * squares[index, servo] + right * right
     elif hardware["energy"] != 0.0:
-        hardware["energy"] = hardware["fit"] = 0.0
+        hardware["energy"] = hardware["slack"] = 0.0
         hardware["weakest"], hardware["strongest"] = -_STRONGEST, _STRONGEST
         products[:] = squares[:] = 0.0
 
 
 @kernel(error_model="numpy")
 def weigh(hardware: Record, believed: float, seconds: float) -> None:
-    """Add to each hypothesis's cost for the last `seconds`."""
+    """Add to each hypothesis's cost for the last `seconds`. A `believed` 0 favours neither sign."""
     products, squares, residuals = hardware["products"], hardware["squares"], hardware["residuals"]
     costs, timing_costs, energy = hardware["costs"], hardware["timing_costs"], hardware["energy"]
     for index in range(len(DELAYS)):
         for servo in range(_SERVOS):
             product, square = products[index, servo], squares[index, servo]
             fitted = product / (square + abs(product) / _STRONGEST**2 + 1e-30)
-            credit = 1.0 if product * believed > 0.0 else _REVERSED_CREDIT
+            credit = 1.0 if product * believed >= 0.0 else _REVERSED_CREDIT
             residuals[index, servo] = (1.0 + _UNEXPLAINED) * energy - credit * fitted * (
                 2.0 * product - fitted * square
             )
-    precision, fading = 1.0 / _least(residuals), 1.0 - seconds / _MEMORY
+    least = _least(residuals)
+    evidence = _EVIDENCE_RATE * seconds * max(1.0 - least / energy, 0.0) ** 2
+    precision, fading = 1.0 / least, 1.0 - evidence / _MEMORY
     for index in range(len(DELAYS)):
         for servo in range(_SERVOS):
             excess = min(residuals[index, servo] * precision - 1.0, _LARGEST_EXCESS)
-            costs[index, servo] = fading * costs[index, servo] + _EVIDENCE_RATE * seconds * excess
+            costs[index, servo] = fading * costs[index, servo] + evidence * excess
     lowest = _least(costs)
     timing_costs[:] = _LARGEST_COST
     for index in range(len(DELAYS)):
@@ -189,7 +199,11 @@ def choose(axes: Record, axis: int, servo_rate: float) -> None:
     own, others = hardware["costs"], (axes[axis - 1]["timing_costs"], axes[axis - 2]["timing_costs"])
     for index in range(len(DELAYS)):
         for lag in range(len(LAGS)):
-            shared = _SHARED_COST * (others[0][index, lag] + others[1][index, lag]) / (2 * _LARGEST_COST)
+            shared = (
+                _SHARED_COST
+                * (min(others[0][index, lag], _SURE_COST) + min(others[1][index, lag], _SURE_COST))
+                / (2 * _SURE_COST)
+            )
             for servo in range(lag, _SERVOS, len(LAGS)):
                 totals[index, servo] = own[index, servo] + shared + _PRIOR_COSTS[index, servo]
     lowest = _least(totals)
@@ -204,7 +218,8 @@ def choose(axes: Record, axis: int, servo_rate: float) -> None:
                 hardware["delay_index"], hardware["servo"] = index, servo
             square = hardware["squares"][index, servo] + 1e-30
             fitted = hardware["products"][index, servo] / square
-            error = 2.0 * math.sqrt(max(hardware["energy"] / square - fitted**2, 0.0) / _INDEPENDENT_SAMPLES)
+            residual = max(hardware["energy"] - fitted**2 * square, 0.0) + hardware["slack"]
+            error = 2.0 * math.sqrt(residual / (square * _INDEPENDENT_SAMPLES))
             weakest, strongest = min(weakest, fitted - error), max(strongest, fitted + error)
     chosen = hardware["delay_index"], hardware["servo"]
     hardware["lag"], hardware["rate_limit"] = (
@@ -213,9 +228,6 @@ def choose(axes: Record, axis: int, servo_rate: float) -> None:
     )
     if hardware["energy"] > 0.0:
         hardware["weakest"], hardware["strongest"] = weakest, strongest
-        hardware["fit"] = hardware["products"][chosen] ** 2 / (
-            hardware["squares"][chosen] * hardware["energy"] + 1e-60
-        )
 
 
 @kernel
@@ -224,3 +236,14 @@ def reopen_rate_limit(hardware: Record) -> None:
     for index in range(len(DELAYS)):
         for servo in range(_SERVOS):
             hardware["costs"][index, servo] = hardware["timing_costs"][index, servo % len(LAGS)]
+
+
+@kernel
+def shorten_window(hardware: Record) -> None:
+    """Let most of the window go, since it holds what the surface did before a fault."""
+    hardware["energy"] *= _KEPT_AFTER_FAULT
+    hardware["slack"] *= _KEPT_AFTER_FAULT
+    for index in range(len(DELAYS)):
+        for servo in range(_SERVOS):
+            hardware["products"][index, servo] *= _KEPT_AFTER_FAULT
+            hardware["squares"][index, servo] *= _KEPT_AFTER_FAULT

@@ -10,6 +10,7 @@ import numpy as np
 
 from flight_rl.control.aircraft_model import AILERON, AXIS_RATES, ELEVATOR, RUDDER, airspeed_of, flow_rates
 from flight_rl.control.estimation import moments
+from flight_rl.control.estimation.axes import OBSERVED
 from flight_rl.control.estimation.effectiveness import SLOPES
 from flight_rl.control.estimation.estimates import ALPHA_RATE, BETA_RATE, CLIMB_RATE, COLUMNS
 from flight_rl.control.estimation.hardware import move_ahead
@@ -39,7 +40,11 @@ def carry_forward(
     for axis in range(3):
         accelerations[axis] = aircraft["accelerations"][axis]
         changes[AXIS_RATES[axis]] = DT * accelerations[axis]
-    pressure, damping, washed_out = aircraft["pressure"], aircraft["damping"], aircraft["washed_out"]
+    pressure, damping, washed_out = (
+        aircraft["pressure"],
+        aircraft["damping"],
+        aircraft["washed_out"][OBSERVED],
+    )
     sine, cosine = math.sin(state[ROLL]), math.cos(state[ROLL])
     tangent, airspeed = clip(math.tan(state[PITCH]), LARGEST_TANGENT), airspeed_of(model, state)
     alpha_rate, beta_rate = flow_rates(model, state, pressure, damping, sine, cosine)
