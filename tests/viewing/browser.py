@@ -71,11 +71,12 @@ class Tab:
         try:
             return self.until(lambda: re.search(pattern, self.text()))
         except WebDriverException:
-            raise AssertionError(f"no {pattern!r} in:\n{self.text()}") from None
+            raise AssertionError(f"no {pattern!r} in {self.text()!r}") from None
 
     def click(self, label):
         path = f"//*[self::button or @role='option' or @role='tab'][normalize-space()='{label}']"
         self.until(lambda: self._shown(path).click() or True)
+        self._move_on()
 
     def choose(self, label, option):
         self.until(lambda: self._field(label).click() or True)
@@ -83,6 +84,15 @@ class Tab:
 
     def fill(self, label, text):
         self.until(lambda: self._field(label)).send_keys(Keys.CONTROL, "a", Keys.NULL, text)
+        self._move_on()
+
+    def dismiss_notifications(self):
+        self.driver.execute_script("document.querySelectorAll('[role=alert] button').forEach(b => b.click())")
+        self.until(lambda: not self.driver.find_elements(By.CSS_SELECTOR, "[role=alert]"))
+
+    def _move_on(self):
+        """Take the time that a hand takes: of two events within 50 ms, viser may drop the first."""
+        self.driver.execute_async_script("setTimeout(arguments[0], 200)")
 
     def _field(self, label):
         return self._shown(f"//label[normalize-space()='{label}']/following::input[not(@type='hidden')][1]")

@@ -121,7 +121,10 @@ class Sampler:
         return snapshots
 
     def _take(self, topic: Topic) -> list[Any]:
-        return take(self.subscriptions[topic], topic.raw)
+        """The messages that wait, but no more than the queue's depth: a fast flight keeps adding to them."""
+        subscription = self.subscriptions[topic]
+        taken = iter(lambda: subscription.handle.take_message(subscription.msg_type, topic.raw), None)
+        return [message for message, _ in islice(taken, subscription.qos_profile.depth)]
 
     def _snapshot(self, state: Any) -> Snapshot:
         # A reset restarts the steps while the ticks run on. A bag played in a loop takes both back.
@@ -157,9 +160,3 @@ class SamplingNode(FlightNode):
     def subscriptions(self) -> Iterator[Any]:
         """Those that the executor serves. Waking it for the sampler's at each step would slow the flight."""
         return (each for each in super().subscriptions if each not in self.sampler.subscriptions.values())
-
-
-def take(subscription: Any, raw: bool) -> list[Any]:
-    """The messages that wait, but no more than the queue's depth: a fast flight keeps adding to them."""
-    taken = iter(lambda: subscription.handle.take_message(subscription.msg_type, raw), None)
-    return [message for message, _ in islice(taken, subscription.qos_profile.depth)]

@@ -11,12 +11,12 @@ from flight_rl.ros.viewing import history
 from flight_rl.ros.viewing.history import WINDOW_S, Chart
 
 _TABS = {
-    "Last 40 s": (history.ALTITUDE, history.BANK, history.EFFECTIVENESS, *history.DEFLECTIONS),
+    f"Last {WINDOW_S:g} s": (history.ALTITUDE, history.BANK, history.EFFECTIVENESS, *history.DEFLECTIONS),
     "More": (history.PITCH, history.SIDESLIP, history.AIRSPEED, history.HEADING),
 }
 _PANEL_PIXELS = 400
-_CHART_PIXELS = 92
-_FAULT_SHADE: uplot.Series = {"scale": "fault", "stroke": "#e0313166", "fill": "#e0313114", "width": 1}
+_CHART_PIXELS = 88
+_FAULT_SHADE: uplot.Series = {"scale": "fault", "stroke": "#e0313166", "fill": "#e031311c", "width": 1}
 
 
 class Charts:
@@ -33,13 +33,14 @@ class Charts:
 
     def show(self, columns: dict[str, Vector]) -> None:
         """Draw the history's columns."""
-        # A last row without values holds the time axis at its full width from the start.
-        time = np.append(columns["time"], max(columns["time"][-1], WINDOW_S))
+        # Two rows without values end the shade, and hold the time axis at its full width from the start.
+        now = columns["time"][-1]
+        time = np.append(columns["time"], (now, max(now, WINDOW_S)))
+        shade = np.append(columns["fault"], (0.0, 0.0))
         for chart, heading, plot in self._charts:
             heading.content = _heading(chart, columns)
-            shown = ("fault", *(curve.column for curve in chart.curves))
-            limits = np.resize(chart.limits(columns), len(time))
-            plot.data = (time, limits, *(np.append(columns[name], np.nan) for name in shown))
+            curves = (np.append(columns[curve.column], (np.nan, np.nan)) for curve in chart.curves)
+            plot.data = (time, np.resize(chart.limits(columns), len(time)), shade, *curves)
 
 
 def _add_plot(gui: viser.GuiApi, chart: Chart) -> viser.GuiUplotHandle:
@@ -50,16 +51,16 @@ def _add_plot(gui: viser.GuiApi, chart: Chart) -> viser.GuiUplotHandle:
         for curve in chart.curves
     ]
     unseen: uplot.Series = {"width": 0}
-    series = ({}, *(each | no_points for each in (unseen, _FAULT_SHADE, *curves)))
+    series: tuple[uplot.Series, ...] = ({}, *(each | no_points for each in (unseen, _FAULT_SHADE, *curves)))
     return gui.add_uplot(
         (np.array([0.0, WINDOW_S]), *(np.full(2, np.nan) for _ in series[1:])),
         series,
         scales={"x": {"time": False}, "fault": {"range": (0.02, 0.98)}},
-        axes=({"size": 20, "gap": 1, "ticks": {"size": 3}}, {"size": 48, "space": 20}),
+        axes=({"size": 20, "gap": 1, "ticks": {"size": 3}}, {"size": 52, "space": 20, "ticks": {"size": 3}}),
         legend={"show": False},
         cursor={"show": False},
         height=_CHART_PIXELS,
-        padding=(7, 10, 0, 0),
+        padding=(7, 14, 0, 0),
     )
 
 
@@ -71,6 +72,6 @@ def _heading(chart: Chart, columns: dict[str, Vector]) -> str:
         if curve.label and math.isfinite(value := round(columns[curve.column][-1], decimals))
     )
     return (
-        '<div style="display:flex;flex-wrap:wrap;justify-content:space-between;padding:0 .9em;font-size:12px;'
-        f'font-variant-numeric:tabular-nums"><b>{chart.title}</b><span>{values}</span></div>'
+        '<div style="display:flex;flex-wrap:wrap;justify-content:space-between;padding:0 1.3em 0 .9em;'
+        f'font-size:12px;font-variant-numeric:tabular-nums"><b>{chart.title}</b><span>{values}</span></div>'
     )

@@ -63,23 +63,20 @@ def add_learning_controls(gui: viser.GuiApi, remote: Remote) -> None:
 
 
 def add_set_point_controls(gui: viser.GuiApi, remote: Remote) -> None:
-    """A slider that banks at once, and a form for the other set-points."""
+    """A slider that banks at once, and fields for the other set-points."""
     limit = round(MAX_ROLL_DEG)
     bank = gui.add_slider("Bank, deg", -limit, limit, 1, 0, hint="Positive is right wing down.")
     bank.on_update(_handler(remote, lambda: remote.hold(bank_deg=float(bank.value))))
-    with gui.add_form(None) as form:
-        fields = {
-            key: gui.add_text(label, "", hint="Leave it empty to keep the present one.")
-            for key, label in _SET_POINTS.items()
-        }
-        gui.add_button("Hold").on_click(_handler(remote, form.submit))
+    hint = "Leave it empty to keep the present one."
+    fields = {key: gui.add_text(label, "", hint=hint) for key, label in _SET_POINTS.items()}
 
     def hold() -> None:
         if not (numbers := _numbers(fields)):
             raise InputError("give an altitude, an airspeed or a heading")
         remote.hold(**numbers)
 
-    form.on_submit(_handler(remote, hold))
+    # Not a viser form: its Enter drops keystrokes that come just before, and 2100 m would become 210.
+    gui.add_button("Hold").on_click(_handler(remote, hold))
 
 
 class FaultForm:
@@ -109,7 +106,7 @@ class FaultForm:
         for key, field in self._amounts.items():
             field.visible = key in needed | optional
             field.label = f"{key} (optional)" if key in optional else key
-            field.value = str(_SUGGESTED.get(key, "")) if key in needed else ""
+            field.value = str(_SUGGESTED.get(key, "")) if key in needed else ""  # type: ignore[misc]
 
     def _inject(self) -> None:
         targets = {key: choice.value for key, choice in self._targets.items() if choice.visible}

@@ -14,7 +14,6 @@ from flight_rl.ros.viewing.page.server import PrivateServer
 from flight_rl.ros.viewing.sampler import Snapshot
 
 _PANEL_PIXELS = 340
-_BRAND_COLOUR = (0, 114, 178)
 _LAST_SENDING_S = 0.3
 
 
@@ -26,7 +25,7 @@ class Page:
         self._remote = remote
         self._charted: Snapshot | None = None
         gui = self.server.gui
-        gui.configure_theme(show_logo=False, show_share_button=False, brand_color=_BRAND_COLOUR)
+        gui.configure_theme(show_logo=False, show_share_button=False)
         gui.set_panel_label("flight_rl")
         gui.main_panel.dock_right()
         gui.main_panel.set_width(_PANEL_PIXELS)
@@ -37,14 +36,16 @@ class Page:
         self._flight_controls = controls.add_flight_controls(gui, remote)
         self._steering = gui.add_tab_group()
         with self._steering.add_tab("Faults"):
+            gui.add_html(readouts.hint("Break something, and see what the controller makes of it."))
             controls.FaultForm(gui, remote)
         with self._steering.add_tab("Steer"):
+            gui.add_html(readouts.hint("A set-point replaces the scenario's manoeuvre until a reset."))
             controls.add_set_point_controls(gui, remote)
         with self._steering.add_tab("Learning"):
             controls.add_learning_controls(gui, remote)
             self._learner = gui.add_html("")
         self._reply = gui.add_html("")
-        with gui.add_folder("Acting faults"):
+        with gui.add_folder("Active faults"):
             self._faults = gui.add_html("")
         with gui.add_folder("Sensors"):
             self._sensors = gui.add_html("")

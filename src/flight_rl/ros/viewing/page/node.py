@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import time
 from typing import Any
 
 import numpy as np
@@ -14,19 +13,20 @@ from flight_rl.flight.score import Score
 from flight_rl.recording.messages import READING
 from flight_rl.ros.viewing.history import CHARTED_TOPICS, History
 from flight_rl.ros.viewing.page.remote import Remote
-from flight_rl.ros.viewing.sampler import SamplingNode, Snapshot, take
+from flight_rl.ros.viewing.sampler import SamplingNode, Snapshot
 
 DEFAULT_PORT = 8642
 _LAST_PORT = 64_535  # viser may try the thousand that follow
 _FRAME_PERIOD_S = 0.04
 _PANEL_PERIOD_S = 0.2
 _STEPS_PER_FRAME = 64  # at most, which is every step up to a speed of 16
-_LAST_STATUS_WAIT_S = 1.5
 _NO_COMMAND = np.zeros(len(SURFACES))  # The page shows no control activity.
 
 
 class WatchNode(SamplingNode):
     """Runs in a process of its own, which no step waits for."""
+
+    awaits_last_status = True
 
     def __init__(self, **options: Any) -> None:
         require_extra("viser", "watch")
@@ -57,14 +57,8 @@ class WatchNode(SamplingNode):
         super().on_status(status)
 
     def leave(self, error: Exception | None) -> None:
-        """Leave the page with the result. Ctrl-C reaches this node before the result is there."""
+        """Leave the page with the result, or with the reason why there is none."""
         super().leave(error)
-        deadline = time.monotonic() + _LAST_STATUS_WAIT_S
-        (statuses,) = (each for each in self.subscriptions if each.msg_type is FlightStatus)
-        while not self.done and time.monotonic() < deadline:
-            time.sleep(_FRAME_PERIOD_S)
-            for status in take(statuses, raw=False):
-                self.on_status(status)
         if self._status.phase not in (FlightStatus.ENDED, FlightStatus.FAILED):
             self._status = FlightStatus(phase=FlightStatus.FAILED, message=str(error or "interrupted"))
         self._show_frame()

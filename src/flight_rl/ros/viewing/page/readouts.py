@@ -28,20 +28,35 @@ def ending(status: Any) -> tuple[str, str, bool]:
     if "outcome" not in result:
         return "The playback has ended", "", True
     lost = result["outcome"] == "lost_control"
-    headline = f"Control lost: {result['reason']}" if lost else f"Flight {result['outcome']}"
-    return f"{headline} after {result['steps'] * DT:g} s", _errors(result["channel_nmae_percent"]), not lost
+    headline = "Control lost" if lost else f"Flight {result['outcome']}"
+    details = [result["reason"], _errors(result["channel_nmae_percent"])]
+    for key, label in (("limits_exceeded", "limits exceeded"), ("blamed_sensors", "blamed sensors")):
+        details += [f"{label}: {', '.join(result[key])}"] if result.get(key) else []
+    return f"{headline} after {result['steps'] * DT:g} s", "; ".join(filter(None, details)), not lost
 
 
 def flight(info: FlightInfo | None, status: Any, errors: Mapping[str, float]) -> str:
     """What flies, how it stands, and the score so far or the result."""
-    names = f"{info.scenario.name}: {info.controller or '...'} flies {info.airframe.name}" if info else ""
+    names = (
+        f"{info.scenario.name}: {info.controller or 'the controller'} flies {info.airframe.name}"
+        if info
+        else ""
+    )
     if status.phase in (FlightStatus.ENDED, FlightStatus.FAILED):
         headline, details, well = ending(status)
         colour = _GOOD if well else _BAD
+    elif status.phase == FlightStatus.WAITING:
+        headline, colour = "Starting", "inherit"
+        details = f"A controller is compiled before its first flight. Now {status.message or 'connecting'}."
     else:
         headline, colour = f"{status.phase.capitalize()}, {status.step * DT:.2f} s", "inherit"
         details = f"So far {_errors(errors)}" if errors else ""
     return _block(_text(names), _text(headline, colour, "font-size:17px;font-weight:600"), _text(details))
+
+
+def hint(text: str) -> str:
+    """A line of guidance."""
+    return _block(_text(text, _QUIET))
 
 
 def reply(text: str, accepted: bool) -> str:
@@ -54,14 +69,14 @@ def faults(snapshot: Snapshot) -> str:
     lines = [f"{fault.label}, since {fault.at_s:g} s" for fault in snapshot.faults[-_MOST_LISTED_FAULTS:]]
     if unlisted := len(snapshot.faults) - len(lines):
         lines.append(f"and {unlisted} more")
-    return _block(*(_text(line, _BAD) for line in lines) if lines else [_text("No fault acts.", _QUIET)])
+    return _block(*(_text(line, _BAD) for line in lines) if lines else [_text("none", _QUIET)])
 
 
 def learner(snapshot: Snapshot) -> str:
     """Whether the controller adapts."""
     status = snapshot.learner
     if status is None:
-        return _block(_text("This controller does not learn in flight.", _QUIET))
+        return hint("This controller does not learn in flight.")
     return _block(
         _text(f"Learning is {'on' if status.learning else 'off'}."),
         _text(f"Weights are {status.weight_change:.3g} from the frozen policy's."),

@@ -28,7 +28,7 @@ class Remote:
 
     def __init__(self, node: BaseNode) -> None:
         self.reply = ("", True)
-        self._holding = False
+        self._sent_set_point = ""
         self._node = node
         self._clients = {name: node.create_client(kind, name) for name, kind in _SERVICES.items()}
         self._speed_clients = {
@@ -63,17 +63,17 @@ class Remote:
 
     def hold(self, **set_point: float) -> None:
         """Publish the given fields of a set-point."""
-        self._holding = True
+        self._sent_set_point = ", ".join(f"{key} {value:g}" for key, value in set_point.items())
         self._requests.put(partial(self._set_points.publish, AutopilotSetPoint(**set_point)))
 
     def on_status(self, status: Any) -> None:
         """Take the answer to a set-point from a FlightStatus."""
-        if self._holding:
-            self.reply = (status.message or "set-point sent", not status.message)
+        if self._sent_set_point:
+            self.reply = (status.message or f"sent {self._sent_set_point}", not status.message)
 
     def report(self, text: str, accepted: bool) -> None:
         """Make this the reply."""
-        self._holding, self.reply = False, (text, accepted)
+        self._sent_set_point, self.reply = "", (text, accepted)
 
     def serve(self) -> None:
         """Send what has been asked for, in order. Call it from the node's thread."""

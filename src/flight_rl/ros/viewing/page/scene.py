@@ -12,13 +12,14 @@ from flight_rl.ros.viewing.geometry import sketch
 from flight_rl.ros.viewing.history import ALTITUDE
 from flight_rl.ros.viewing.sampler import Snapshot
 
-_CAMERA_M = (-21.0, 8.0, 5.5)  # forward, left and up from the aircraft
+_CAMERA_M = (-23.0, 9.0, 7.0)  # forward, left and up from the aircraft
 _CAMERA_FIELD_DEG = 55.0
 _SKY_COLOUR = (188, 214, 238)
-_HAZE_M = (500.0, 24_000.0)  # where it begins, and where it hides the ground
-_FIELD_COLOURS = ((104, 143, 82), (131, 160, 92), (84, 122, 76), (186, 178, 118), (150, 132, 96))
+_HAZE_COLOUR = (128, 171, 218)  # the same, in the linear light in which viser takes it
+_HAZE_M = (0.0, 22_000.0)  # where it begins, and where it hides the ground
+_FIELD_COLOURS = ((92, 132, 78), (112, 146, 84), (78, 116, 74), (150, 156, 100), (124, 128, 88))
 _FIELD_M = 250.0
-_FIELD_PIXELS = 6
+_FIELD_PIXELS = 9
 _FIELDS_PER_TILE = 32
 _TILES = 7  # along each side of the ground; less one, they reach past the haze
 _TILE_M = _FIELD_M * _FIELDS_PER_TILE
@@ -34,7 +35,7 @@ class Scene:
         camera.position, camera.look_at = _CAMERA_M, (0.0, 0.0, 0.0)
         camera.fov, camera.near, camera.far = math.radians(_CAMERA_FIELD_DEG), 1.0, _TILES * _TILE_M
         scene.set_background_image(np.full((1, 1, 3), _SKY_COLOUR, np.uint8), "png")
-        scene.configure_fog(*_HAZE_M, color=_SKY_COLOUR)
+        scene.configure_fog(*_HAZE_M, color=_HAZE_COLOUR)
         scene.configure_default_lights(cast_shadow=False)
         self._world = scene.add_frame("/world", show_axes=False)
         side = _TILES * _TILE_M
