@@ -41,6 +41,7 @@ def run(quick: bool) -> list[Row]:
             + _graph_rows(folder, quick)
             + _real_time_rows(folder, 2 if quick else 8)
             + _process_rows(folder)
+            + _steering_rows(folder, 100 if quick else 3000)
         )
 
 
@@ -147,6 +148,34 @@ def _last_status(bag: Path) -> Any:
             [c for c in reader.connections if c.msgtype == messages.STATUS.type]
         )
     return messages.STATUS.codec.fields(bytes(data))
+
+
+def _steering_rows(folder: Path, faults: int) -> list[Row]:
+    """A step's processor time after many faults have been injected and cleared, against that before."""
+    from flight_rl_msgs.srv import ClearFault, InjectFault
+
+    from tests.ros.harness import Onlooker, Processes
+
+    processes, onlooker = Processes(folder), Onlooker()
+    flight = psutil.Process(processes.cli("fly", "free_flight", "--controller", "pid", "--speed", 0).pid)
+
+    def step_cost() -> float:
+        first, before = onlooker.status("flying").step, sum(flight.cpu_times()[:2])
+        last = onlooker.status("flying", first + 3000).step
+        return 1e6 * (sum(flight.cpu_times()[:2]) - before) / (last - first)
+
+    try:
+        fresh = step_cost()
+        onlooker.call("pause")
+        for _ in range(faults):
+            onlooker.call("inject_fault", InjectFault, kind="effectiveness", surface="rudder", factor=0.9)
+            onlooker.call("clear_fault", ClearFault)
+        onlooker.call("resume")
+        steered = step_cost()
+    finally:
+        onlooker.close()
+        processes.end()
+    return [Row(f"composed step after {faults} faults have come and gone", steered, "us/step", "before", fresh)]
 
 
 def _process_rows(folder: Path) -> list[Row]:
