@@ -222,9 +222,9 @@ def test_naming_code_runs_none_and_a_stored_name_is_refused(folder):
 
 def test_a_built_in_name_says_what_it_hides(folder, capsys):
     (folder / "sac").mkdir()
-    assert ControllerSpec.parse("sac").built_in == "sac"
-    assert "./sac" in capsys.readouterr().err
-    assert ControllerSpec.parse("./sac").weights == folder / "sac"
+    assert ControllerSpec.parse("sac").built_in == ControllerSpec.parse("sac").source == "sac"
+    assert capsys.readouterr().err.count("./sac") == 1
+    assert ControllerSpec.parse("./sac").weights == ControllerSpec.parse(".\\sac").weights == folder / "sac"
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -34,6 +35,7 @@ BUILT_IN = {
     "phihp": BuiltIn("trained", "phihp"),
 }
 
+_warn_once = cache(warn_if_hidden)  # since each node of a graph parses the name again
 _CALL = re.compile(r"(?P<code>.+?:\s*\w+)\s*(?P<arguments>\(.*\))", re.DOTALL)
 
 
@@ -59,7 +61,7 @@ class ControllerSpec:
         """
         text = os.fspath(typed)
         if isinstance(typed, str) and text.lower() in BUILT_IN:
-            warn_if_hidden(text, folder)
+            _warn_once(text, folder.absolute())
             return cls(text.lower(), built_in=text.lower())
         if weights := _existing(text, folder):
             if weights.suffix.lower() == ".py":
@@ -114,8 +116,9 @@ def folder_text(folder: Path) -> str:
 
 
 def _existing(text: str, folder: Path) -> Path | None:
-    path = folder / os.path.expanduser(text)  # noqa: PTH111  Path's raises for an unknown ~user
-    return path.resolve() if text and os.path.exists(path) else None  # noqa: PTH110  and for a long name
+    """The path, also as Windows spells it. `Path` would raise for an unknown `~user` or too long a name."""
+    paths = (folder / os.path.expanduser(each) for each in (text, text.replace("\\", "/")))  # noqa: PTH111
+    return next((path.resolve() for path in paths if text and os.path.exists(path)), None)  # noqa: PTH110
 
 
 def _call_text(arguments: Mapping[str, Any]) -> str:
