@@ -78,8 +78,8 @@ class PortableController:
         hashes = loaded.weights_sha256, loaded.source_sha256
         if isinstance(controller, ControllerSpec):
             path = weights_path(controller) if controller.weights else None
-            code = controller.code and PortableCode.pack(controller.code)
-            return cls(controller, *hashes, path and path.read_bytes(), code)
+            code = PortableCode.pack(controller.code) if controller.code else None
+            return cls(controller, *hashes, path.read_bytes() if path else None, code)
         try:
             pickled = cloudpickle.dumps(controller)
         except (pickle.PicklingError, TypeError) as error:
@@ -101,7 +101,7 @@ class PortableController:
             given = pickle.loads(self.pickled)
         else:
             weights = None if self.weights is None else unpack({WEIGHTS_FILE: self.weights})
-            given = replace(self.spec, weights=weights, code=self.code and self.code.locate())
+            given = replace(self.spec, weights=weights, code=self.code.locate() if self.code else None)
         controller = load_controller(given, airframe=airframe, low_pass_filter=low_pass_filter)
         # A user's arguments may choose other weights.
         if controller.weights_sha256 != self.weights_sha256 and not self.spec.arguments:
@@ -124,7 +124,7 @@ class PortableAircraft:
         """Read the files of the aircraft that `aircraft_source` gave."""
         files = {path.resolve(): path.read_bytes() for path in aircraft_files(source)}
         code = None if files else CodeName.parse(source)
-        return cls(source, files, code and PortableCode.pack(code))
+        return cls(source, files, PortableCode.pack(code) if code else None)
 
     @property
     def sha256(self) -> str:
