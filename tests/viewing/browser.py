@@ -3,13 +3,17 @@
 import os
 import re
 import shutil
+import socket
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
+import viser
 from selenium import webdriver
 from selenium.common.exceptions import WebDriverException
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
+from websockets.sync.client import connect
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 DRIVER = shutil.which("chromedriver")
@@ -32,6 +36,14 @@ def address_in(output):
         if found := re.search(r"http://\S+", line):
             return found[0]
     raise AssertionError(printed)
+
+
+def bare_tab(address):
+    """The page's websocket without a browser. Unless it is read, it stalls as a frozen tab does."""
+    own = socket.create_connection(("127.0.0.1", urlsplit(address).port))
+    protocols = [f"viser-v{viser.__version__}"]
+    url = address.replace("http", "ws")
+    return connect(url, sock=own, subprotocols=protocols, max_queue=1, max_size=None, close_timeout=0)
 
 
 @contextmanager

@@ -2,22 +2,22 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
 from contextlib import contextmanager
-from urllib.parse import urlsplit
 
 import psutil
 import pytest
-import viser
-from websockets.sync.client import connect
+from zstandard import ZstdDecompressor
 
 import flight_rl
+from flight_rl import Scenario
 from flight_rl.analysis.bag_reader import Bag
 from flight_rl.analysis.replay import replay
+from flight_rl.flight.loop import Flight
+from flight_rl.recording.bag_writer import record
 from tests.ros.harness import SHORT, Onlooker, eventually
-from tests.viewing.browser import DEADLINE_S, MISSING, address_in, chromium
+from tests.viewing.browser import DEADLINE_S, MISSING, address_in, bare_tab, chromium
 
 pytestmark = pytest.mark.ros
 
@@ -105,15 +105,19 @@ def test_it_waits_for_a_visitor_and_no_tab_changes_the_flight(tmp_path):
         family = [psutil.Process(process.pid), *psutil.Process(process.pid).children()]
         assert {each.laddr.ip for member in family for each in member.net_connections("tcp")} == {"127.0.0.1"}
 
-        def tab():
-            own = socket.create_connection(("127.0.0.1", urlsplit(address).port))
-            protocols = [f"viser-v{viser.__version__}"]
-            url = address.replace("http", "ws")
-            return connect(url, sock=own, subprotocols=protocols, max_queue=1, max_size=None, close_timeout=0)
-
-        with tab() as frozen, tab() as closed:
+        with bare_tab(address) as frozen, bare_tab(address) as closed:
             closed.close()
             assert frozen.recv()
             result = result_of(process)
     assert result["trajectory_sha256"] == flight_rl.fly(tmp_path / "short.yaml", "pid").trajectory_sha256
     assert result["wall_seconds"] > 1.9
+
+
+def test_a_playback_is_watched_to_its_recorded_result(tmp_path):
+    flight = Flight(Scenario(duration_s=1), flight_rl.load_controller("pid"))
+    with record(tmp_path / "bag", flight, "pid") as recorder:
+        recorder.conclude(flight.run([recorder]))
+    with watched(tmp_path, "replay", "bag", "--playback") as (process, address), bare_tab(address) as tab:
+        sent = b"".join(ZstdDecompressor().decompressobj().decompress(frame[16:]) for frame in tab)
+        assert process.wait(DEADLINE_S) == 0
+    assert b"Flight completed after 1 s" in sent

@@ -56,7 +56,7 @@ def _add_plot(gui: viser.GuiApi, chart: Chart) -> viser.GuiUplotHandle:
         (np.array([0.0, WINDOW_S]), *(np.full(2, np.nan) for _ in series[1:])),
         series,
         scales={"x": {"time": False}, "fault": {"range": (0.02, 0.98)}},
-        axes=({"size": 20, "gap": 1, "ticks": {"size": 3}}, {"size": 52, "space": 20, "ticks": {"size": 3}}),
+        axes=({"size": 20, "gap": 1, "ticks": {"size": 3}}, {"size": 52, "space": 13, "ticks": {"size": 3}}),
         legend={"show": False},
         cursor={"show": False},
         height=_CHART_PIXELS,

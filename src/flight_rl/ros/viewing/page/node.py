@@ -69,7 +69,7 @@ class WatchNode(SamplingNode):
         awaited = self._resumes and self._page.server.visited and self._status.phase == FlightStatus.PAUSED
         if awaited and self._remote.offers("resume"):
             self._resumes = False
-            self._remote.call("resume")
+            self._remote.start()
         self._remote.serve()
         snapshots = self.sampler.poll()
         for snapshot in snapshots:

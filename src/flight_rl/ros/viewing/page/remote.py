@@ -46,6 +46,10 @@ class Remote:
         request = _SERVICES[service].Request(**fields)
         self._requests.put(partial(self._send, self._clients[service], request, self._on_answer))
 
+    def start(self) -> None:
+        """Resume a flight that waits for its first visitor. Nobody has asked, so there is no reply."""
+        self._clients["resume"].call_async(Trigger.Request())
+
     def set_speed(self, speed: float) -> None:
         """Set the simulated seconds a second; 0 is as fast as possible."""
         request = SetParameters.Request(parameters=[Parameter("speed", value=speed).to_parameter_msg()])

@@ -12,8 +12,9 @@ from flight_rl.ros.viewing.geometry import sketch
 from flight_rl.ros.viewing.history import ALTITUDE
 from flight_rl.ros.viewing.sampler import Snapshot
 
-_CAMERA_M = (-23.0, 9.0, 7.0)  # forward, left and up from the aircraft
+_CAMERA_M = (-22.0, 10.0, 9.0)  # forward, left and up from the aircraft
 _CAMERA_FIELD_DEG = 55.0
+_SUN = (-3.0, 4.0, 9.0)  # its direction
 _SKY_COLOUR = (188, 214, 238)
 _HAZE_COLOUR = (128, 171, 218)  # the same, in the linear light in which viser takes it
 _HAZE_M = (0.0, 22_000.0)  # where it begins, and where it hides the ground
@@ -36,7 +37,11 @@ class Scene:
         camera.fov, camera.near, camera.far = math.radians(_CAMERA_FIELD_DEG), 1.0, _TILES * _TILE_M
         scene.set_background_image(np.full((1, 1, 3), _SKY_COLOUR, np.uint8), "png")
         scene.configure_fog(*_HAZE_M, color=_HAZE_COLOUR)
-        scene.configure_default_lights(cast_shadow=False)
+        # viser's own lights would bleach a red surface to pink.
+        scene.configure_default_lights(enabled=False)
+        scene.configure_environment_map(None)
+        scene.add_light_ambient("/sky", intensity=1.3)
+        scene.add_light_directional("/sun", intensity=1.8, position=_SUN)
         self._world = scene.add_frame("/world", show_axes=False)
         side = _TILES * _TILE_M
         self._ground = scene.add_image(
