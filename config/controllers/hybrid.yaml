@@ -30,6 +30,7 @@ attitude:
   spatial_smoothness: 1.5
   temporal_smoothness: 0.3
   mirror: true
+  overlap: true
 
 altitude:
   candidates: 2
@@ -46,11 +47,12 @@ altitude:
   spatial_smoothness: 0.5
   temporal_smoothness: 0.1
   mirror: true
+  overlap: true
 
 online_phase:
   candidates: 1
 
-# Other references, faults and conditions than those of config/scenarios, behind servos slower than promised.
+# Other references, faults and conditions than those of config/scenarios, on other hardware than flight_test's.
 validation:
   - name: healthy
     duration_s: 60
@@ -64,7 +66,8 @@ validation:
     altitude_m: 5200
     airspeed_mps: 94
     reference: *manoeuvre
-    servos: &servos {lag_s: 0.1, elevator_rate_dps: 20, aileron_rate_dps: 40, rudder_rate_dps: 20}
+    servos: &servos {lag_s: 0.1, delay_s: 0.03, elevator_rate_dps: 25, aileron_rate_dps: 30, rudder_rate_dps: 25}
+    sensors: &sensors {all: {delay_s: 0.11, rate_hz: 33}, air_data: {delay_s: 0.25, rate_hz: 10}}
   - {name: low and fast, duration_s: 60, altitude_m: 1200, airspeed_mps: 145, reference: *manoeuvre, servos: *servos}
   - name: damaged
     duration_s: 60
@@ -72,4 +75,5 @@ validation:
     airspeed_mps: 115
     reference: *manoeuvre
     servos: *servos
+    sensors: *sensors
     faults: [{kind: cg_shift, aft_m: 0.28, at_s: 12}, {kind: icing, fraction: 0.6, at_s: 12}]

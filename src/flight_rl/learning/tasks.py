@@ -35,6 +35,7 @@ _FAULT_CHANCE = 0.25  # of each kind of damage, and of each slow surface
 _LARGEST_DAMAGE = Damage(cg_shift=0.28, tail_loss=0.7, icing=0.5)
 _LARGEST_SLOWNESS = (1.8, 2.0, 0.0)  # as the wiring's
 _EFFECTIVENESS = (0.9, 1.2)  # what an allocator that is a little off leaves
+_TURBULENCE_CHANCE, _TURBULENCE = 0.1, (0.3, 3.0)  # m/s
 _LONGEST_LAG, _LONGEST_SERVO_DELAY = 0.11, 0.1  # s
 _REAL_HARDWARE_CHANCE, _NOISE_CHANCE = 0.5, 0.4
 _NOISE = Scenario(sensor_noise=True).hardware.noise
@@ -93,7 +94,7 @@ def varied_attitude(rng: np.random.Generator, evaluation: bool, airframe: Airfra
     pitch = _moves(rng, math.radians(rng.uniform(1, 6)), pause=3.0, shortest=0.05, longest=2.0) + 0.02
     sideslip = _moves(rng, math.radians(7), pause=6.0, shortest=2.0, longest=5.0) * (rng.random() < 0.25)
     episode = _varied(rng, airframe, _ZERO, sideslip, pitch)
-    return episode._replace(turbulence=rng.uniform(0.3, 2.5) * (rng.random() < 0.06))
+    return episode._replace(turbulence=rng.uniform(*_TURBULENCE) * (rng.random() < _TURBULENCE_CHANCE))
 
 
 def varied_altitude(rng: np.random.Generator, evaluation: bool, airframe: Airframe) -> Episode:

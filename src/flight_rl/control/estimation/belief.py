@@ -9,6 +9,8 @@ range shows that a surface has failed, and now and then at a stop, the belief wa
 rocks the surface until both estimates agree on its sign, or on its having none.
 """
 
+import math
+
 import numpy as np
 
 from flight_rl.control.estimation.effectiveness import effectiveness_of, reopen
@@ -28,15 +30,19 @@ TRUSTED, CHECKED, DOUBTED = range(3)
 
 _RULED_OUT = 2.5  # deviations from the filter's estimate
 _SURE = 2.0  # deviations of the filter's estimate from zero
+_SHOWN = 4.0  # the same, where the range rules out the old belief but not the other sign
+_CLEAN = 0.09  # a deviation so small that the filter may call a surface weak or dead without a test
+_SLIGHT = 0.06  # the estimate that parts those two
 _CERTAIN = 0.15  # the filter's deviation, as a share of its estimate
 _FOLLOWING = 0.05  # share a step
 _FOLLOWING_RANGE = 0.25  # share by which a certain estimate may lie outside the hardware's range
 _FAILED = 0.55  # share of the last confirmed belief, to which the hardware's range must fall
 _CHANGE_PERSISTENCE = 0.07  # s for which it must stay there
+_PATIENCE = 0.15  # s for which the filter may stay undecided before a test
 _HARD_PUSH = 1.2  # rad/s^2, from the command's mean
 _PUSH_LAG = 2.0  # s, of that mean
-_SHORTEST_TEST = 0.3  # s, besides the delay and the lag
-_FIRST_CHECK, _CHECK_INTERVAL = 0.2, 8.0  # s at a stop
+_SHORTEST_TEST = 0.25  # s, besides the delay and the lag
+_FIRST_CHECK, _CHECK_INTERVAL = 0.35, 5.0  # s at a stop
 _LARGE_CHANGE = 2.0  # factor
 _CONTRADICTION = 0.3  # s for which the hardware's range must exclude the filter's estimate to reopen it
 
@@ -55,6 +61,7 @@ BELIEF = np.dtype(
         ("tested_for", "f8"),  # s
         ("changed_for", "f8"),  # s
         ("mean_command", "f8"),  # rad
+        ("proven", "?"),  # whether both estimates agreed on the way to the stop that it is at
         ("check_in", "f8"),  # s at a stop
         ("confirmed", "f8"),  # the belief when both estimates last agreed that the surface works
         ("settled", "f8"),  # its size when the rate limit was last reopened
@@ -101,35 +108,44 @@ def believe(
     weakest, strongest, confirmed = hardware["weakest"], hardware["strongest"], belief["confirmed"]
     margin = _FOLLOWING_RANGE * max(abs(estimate), WEAKEST)
     is_in_range = weakest - margin < estimate < strongest + margin
-    is_precise = deviation < _CERTAIN * abs(estimate) and abs(estimate) > DEAD
     is_sign_sure = weakest * strongest > 0.0 and weakest * estimate > _SURE * deviation * abs(weakest)
-    is_sign_kept = is_precise and is_in_range and estimate * confirmed > 0.0
+    is_clean = deviation < _CLEAN
+    is_filter_sure = abs(estimate) > max(deviation * (1.0 if is_clean else _RULED_OUT), _SLIGHT)
+    is_sign_kept = is_filter_sure and (is_in_range or is_clean) and estimate * confirmed > 0.0
     is_dead = (is_in_range and abs(estimate) + _SURE * deviation < DEAD) or max(-weakest, strongest) < DEAD
+
+    is_fallen = max(weakest / confirmed, strongest / confirmed) < _FAILED
 
     belief["mean_command"] += DT / _PUSH_LAG * (command - belief["mean_command"])
     push = abs((command - belief["mean_command"]) * power * confirmed)
     if belief["effectiveness"] == 0.0:
-        has_changed = weakest > DEAD or strongest < -DEAD
+        has_changed = weakest > DEAD or strongest < -DEAD or (is_sign_kept and estimate / confirmed > _FAILED)
     else:
-        has_changed = max(weakest / confirmed, strongest / confirmed) < _FAILED
+        has_changed = is_fallen
         is_filter_low = estimate / confirmed + _RULED_OUT * deviation / abs(confirmed) < _FAILED
         has_changed |= is_filter_low and not is_sign_sure and push > _HARD_PUSH / 2
     belief["changed_for"] = belief["changed_for"] + DT if has_changed and not is_stalled else 0.0
+    belief["proven"] = is_at_stop and is_sign_kept and (belief["proven"] or is_sign_sure)
     is_unproven = not is_stalled and (
-        (is_at_stop and not is_sign_kept) or (push > _HARD_PUSH and not is_sign_sure)
+        (is_at_stop and not belief["proven"]) or (push > _HARD_PUSH and not is_sign_sure)
     )
     is_unproven &= belief["effectiveness"] != 0.0
 
     if belief["standing"] != TRUSTED:
         belief["tested_for"] += DT
         seen_for = belief["tested_for"] - DT * hardware["delay"] - hardware["lag"]
-        if (is_sign_sure or is_sign_kept or is_dead) and seen_for > _SHORTEST_TEST:
+        if is_filter_sure and estimate * confirmed < 0.0:
+            belief["standing"] = DOUBTED
+        is_shown = is_fallen and is_in_range and abs(estimate) > _SHOWN * deviation
+        if (is_sign_sure or is_dead or is_shown) and seen_for > _SHORTEST_TEST:
             _settle(belief, 0.0 if is_dead else _median(weakest, estimate, strongest), command)
             belief["check_in"] = _CHECK_INTERVAL
     elif belief["changed_for"] > _CHANGE_PERSISTENCE:
-        if is_sign_kept or is_dead:
-            _settle(belief, 0.0 if is_dead else estimate, command)
-        else:
+        if is_sign_kept:
+            _settle(belief, estimate + (not is_clean) * math.copysign(deviation, estimate), command)
+        elif is_clean and abs(estimate) < _SLIGHT and belief["effectiveness"] != 0.0:
+            _settle(belief, 0.0, command)
+        elif is_filter_sure or belief["changed_for"] > _PATIENCE:
             _begin_test(belief, tracker, hardware, DOUBTED)
     elif is_unproven and belief["check_in"] <= 0.0:
         _begin_test(belief, tracker, hardware, CHECKED)

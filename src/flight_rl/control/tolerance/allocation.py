@@ -22,6 +22,7 @@ _LONGEST_DOUBT = 1.5  # s, after which a surface counts as dead
 _LOST_AFTER = 0.6  # s for which it has been dead
 _FASTEST_FALL = 0.9  # factor on the divisor, a step
 _RATE_MARGIN = 1.05  # over the identified rate limit, which is thereby put to the test again
+_TEST_RATE = 4.0  # in the airframe's servo rates; a jump that outran the servo would look like weakness
 _EXHAUSTION_LAG = 0.1  # s
 _REST_LAG = 1.0  # s
 _REST_RATE = 0.2  # rad/s^3; a command that runs away leaves the rest position behind
@@ -42,6 +43,7 @@ _SURFACE = np.dtype(
         ("rate_margin", "f8"),
         ("rest", "f8"),  # rad, the recent mean of the deflection that was given
         ("given", "f8"),  # rad of the wanted deflection, in the latest step
+        ("is_returning", "?"),  # to or from its rest
         ("dead_for", "f8"),  # s
         ("probed_for", "f8"),  # s
     ]
@@ -92,13 +94,12 @@ def _allocate(
         surface["lost"] = surface["dead_for"] > _LOST_AFTER
 
         if is_dead or standing != TRUSTED:
-            if standing == CHECKED:
-                surface["rest"] = surface["given"]
-            elif is_dead:
+            if is_dead:
                 trim = _trim(model, axis, pressure) * surface["divisor"]
-                surface["rest"] += clip(trim - surface["rest"], DT * _REST_RATE / power)
-            room = (standing == TRUSTED) * _DEAD_ROOM / (pressure * power) * abs(surface["divisor"])
-            surface["given"] = surface["rest"] + clip(wanted[axis] - surface["rest"], room)
+                surface["rest"] += DT / _REST_LAG * (trim - surface["rest"])
+            if standing != CHECKED:
+                room = (standing == TRUSTED) * _DEAD_ROOM / (pressure * power) * abs(surface["divisor"])
+                surface["given"] = surface["rest"] + clip(wanted[axis] - surface["rest"], room)
             probe = (
                 _DEAD_PROBE
                 if standing == TRUSTED
@@ -109,17 +110,26 @@ def _allocate(
             )
         else:
             size = max(abs(surface["belief"]), WEAKEST, _FASTEST_FALL * abs(surface["divisor"]))
+            is_reversed = surface["belief"] * surface["divisor"] < 0.0
             surface["divisor"], surface["probed_for"] = (
                 math.copysign(min(size, _STRONGEST), surface["belief"]),
                 0.0,
             )
-            reachable = min(max(wanted[axis] / surface["divisor"], low), high)
+            deflection = surface["rest"] if is_reversed else wanted[axis]  # which wound up meanwhile
+            reachable = min(max(deflection / surface["divisor"], low), high)
             surface["given"] = reachable * surface["divisor"]
             surface["rest"] += DT * clip((surface["given"] - surface["rest"]) / _REST_LAG, _REST_RATE / power)
 
         rate_limit = surface["rate_margin"] * hardware[axis]["rate_limit"]
         surface["unmet"] = wanted[axis] - surface["given"]
-        wanted[axis] = last_command[axis] + clip(reachable - last_command[axis], rate_limit * DT)
+        surface["is_returning"] |= surface["probed_for"] > 0.0
+        reach = DT * (
+            min(rate_limit, _TEST_RATE * model["servo_rates"][axis])
+            if surface["is_returning"]
+            else rate_limit
+        )
+        surface["is_returning"] &= abs(reachable - last_command[axis]) > reach
+        wanted[axis] = last_command[axis] + clip(reachable - last_command[axis], reach)
         is_exhausted = surface["probed_for"] > 0.0 or not AT_STOP * low < reachable < AT_STOP * high
         surface["exhausted"] += DT / _EXHAUSTION_LAG * (is_exhausted - surface["exhausted"])
         surface["fastest_jerk"] = rate_limit * abs(surface["divisor"]) * power
