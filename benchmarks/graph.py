@@ -157,7 +157,8 @@ def _steering_rows(folder: Path, faults: int) -> list[Row]:
     from tests.ros.harness import Onlooker, Processes
 
     processes, onlooker = Processes(folder), Onlooker()
-    flight = psutil.Process(processes.cli("fly", "free_flight", "--controller", "pid", "--speed", 0).pid)
+    arguments = ("fly", "free_flight", "--controller", "pid", "--speed", 0)
+    flight = psutil.Process(processes.cli(*arguments, stdout=subprocess.DEVNULL).pid)
 
     def step_cost() -> float:
         first, before = onlooker.status("flying").step, sum(flight.cpu_times()[:2])
@@ -175,7 +176,9 @@ def _steering_rows(folder: Path, faults: int) -> list[Row]:
     finally:
         onlooker.close()
         processes.end()
-    return [Row(f"composed step after {faults} faults have come and gone", steered, "us/step", "before", fresh)]
+    return [
+        Row(f"composed step after {faults} faults have come and gone", steered, "us/step", "before", fresh)
+    ]
 
 
 def _process_rows(folder: Path) -> list[Row]:

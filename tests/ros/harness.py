@@ -29,12 +29,12 @@ class Processes:
         self._mark = uuid.uuid4().hex
         self._started = []
 
-    def start(self, *command, environment=os.environ, **options):
+    def start(self, *command, environment=os.environ, stdout=subprocess.PIPE, **options):
         process = subprocess.Popen(
             [str(part) for part in command],
             cwd=self.folder,
             env=environment | {"TEST_MARK": self._mark, "ROS_LOG_DIR": str(self.folder / "log")},
-            stdout=subprocess.PIPE,
+            stdout=stdout,
             stderr=subprocess.STDOUT,
             text=True,
             start_new_session=True,
