@@ -161,8 +161,8 @@ class Codec:
     def _named(self) -> Any:
         return namedtuple(self.name, ("tick", *self.field_names))
 
-    def _check(self, data: bytes, size: int) -> None:
-        if data[1] != _LITTLE_ENDIAN[1] or not size <= len(data) < size + _MOST_PADDING:
+    def _check(self, data: bytes, size: int, spare: int = 0) -> None:
+        if data[1] != _LITTLE_ENDIAN[1] or not size <= len(data) < size + spare + _MOST_PADDING:
             raise struct.error(f"not a little-endian {self.name} of this release")
 
 
@@ -199,7 +199,8 @@ class VariableCodec(Codec):
                 values.extend(take(_SCALARS[kind]))
             else:
                 values.append(take(_SCALARS[kind.removesuffix("[]")], *take("I")))
-        self._check(data, offset)
+        # rclpy reserves room to align the elements of a sequence that has none.
+        self._check(data, offset, spare=_MOST_PADDING * values.count(()))
         return tuple(values)
 
     def decode_all(self, payloads: Sequence[bytes]) -> list[tuple[Any, ...]]:
