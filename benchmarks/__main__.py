@@ -6,7 +6,7 @@ from importlib import import_module
 
 from benchmarks.timing import Row
 
-TOPICS = ("plant", "controllers", "planning", "graph", "cli", "campaigns", "training")
+TOPICS = ("plant", "controllers", "planning", "graph", "cli", "campaigns", "training", "watch")
 
 
 def number(value: float) -> str:

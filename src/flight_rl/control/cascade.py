@@ -19,7 +19,7 @@ from flight_rl.control.sac.policy import Actor
 from flight_rl.control.sac.wiring import WiringName, wirings
 from flight_rl.control.sac.wiring.base import AttitudeWiring
 from flight_rl.control.settings import AdaptationSettings, ControllerSettings
-from flight_rl.control.tolerance.loop import FaultTolerantAttitudeLoop
+from flight_rl.control.tolerance.loop import PITCH_LEAD, FaultTolerantAttitudeLoop
 from flight_rl.control.weights import Arrays, Weights, take
 from flight_rl.files import validate
 
@@ -40,15 +40,21 @@ def build_cascade(
     estimator = None
     if altitude_wiring.estimated or attitude_wiring.estimated:
         estimator = SharedEstimator(airframe, adaptation is None or adaptation.identify_servos)
+    is_tolerant = adaptation is not None and adaptation.fault_tolerant
     altitude_loop = SacAltitudeLoop(
-        altitude_wiring(1, airframe), weights.group("altitude"), filtered and adaptation is None, estimator
+        altitude_wiring(1, airframe),
+        weights.group("altitude"),
+        filtered and adaptation is None,
+        estimator,
+        PITCH_LEAD * is_tolerant,
     )
     inner, policy, learned = attitude_wiring(1, airframe), weights.group("attitude"), weights.group("idhp")
     if adaptation is None:
         return altitude_loop, SacAttitudeLoop(inner, policy, estimator)
     actor = _adaptive_actor(inner, adaptation, policy, learned)
-    if adaptation.fault_tolerant and estimator is not None:
+    if is_tolerant and estimator is not None:
         return altitude_loop, FaultTolerantAttitudeLoop(Learner(inner, actor, adaptation, learned), estimator)
+    filtered &= adaptation.standalone_actor is None
     return altitude_loop, IdhpAttitudeLoop(
         inner, actor, adaptation, learned, low_pass_filter=filtered, estimator=estimator
     )

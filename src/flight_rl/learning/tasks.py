@@ -14,6 +14,7 @@ from flight_rl.control.interface import (
     ALTITUDE,
     BETA,
     DT,
+    GRAVITY,
     PITCH,
     ROLL,
     STATES,
@@ -31,6 +32,8 @@ EPISODE_STEPS = 2000
 
 # What the varied tasks draw.
 _ALTITUDES, _AIRSPEEDS = (0.5, 2.75), (0.91, 1.64)  # in the cruise condition's
+_CLIMBS, _STEEPEST_CLIMB = (0.16, 0.64), 0.15  # in the best climb rate; rad
+_JUMP_CHANCE, _JUMP = 0.1, 3.2  # s at the best climb rate
 _FAULT_CHANCE = 0.25  # of each kind of damage, and of each slow surface
 _LARGEST_DAMAGE = Damage(cg_shift=0.28, tail_loss=0.7, icing=0.5)
 _LARGEST_SLOWNESS = (1.8, 2.0, 0.0)  # as the wiring's
@@ -100,8 +103,13 @@ def varied_attitude(rng: np.random.Generator, evaluation: bool, airframe: Airfra
 def varied_altitude(rng: np.random.Generator, evaluation: bool, airframe: Airframe) -> Episode:
     """Random turns during climbs and descents whose rate changes at once or gradually."""
     longest = rng.choice([0.02, 0.02, 4.0])
-    climb = _moves(rng, rng.uniform(2, 8), pause=9.0, shortest=0.01, longest=longest).cumsum() * DT
-    jump = rng.normal(0, 40) * (rng.random() < 0.1)
+    spare = (1.0 - airframe.trim_throttle) * sum(engine[AIRSPEED] for engine in airframe.thrust_matrix)
+    best_climb = airframe.airspeed * min(spare / GRAVITY, _STEEPEST_CLIMB)
+    climb = (
+        _moves(rng, best_climb * rng.uniform(*_CLIMBS), pause=9.0, shortest=0.01, longest=longest).cumsum()
+        * DT
+    )
+    jump = rng.normal(0, _JUMP * best_climb) * (rng.random() < _JUMP_CHANCE)
     return _varied(rng, airframe, climb + jump, _ZERO, _ZERO)
 
 

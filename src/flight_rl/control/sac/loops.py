@@ -9,7 +9,7 @@ from flight_rl.control.estimation.in_flight import (
     EstimatingAttitudeLoop,
     SharedEstimator,
 )
-from flight_rl.control.interface import DT, Reference, Vector
+from flight_rl.control.interface import DT, PITCH_REFERENCE_LIMIT, Reference, Vector
 from flight_rl.control.sac.policy import Actor
 from flight_rl.control.sac.wiring.base import REFERENCE_ALTITUDE, AttitudeWiring, Wiring, reference_row
 from flight_rl.control.tolerance.climb_limit import ClimbLimit
@@ -39,7 +39,10 @@ def estimator_for(wiring: Wiring, shared: SharedEstimator | None = None) -> Shar
 
 
 class SacAltitudeLoop(EstimatingAltitudeLoop):
-    """SAC's altitude policy, averaged with its mirror image so that it has no bias where up mirrors down."""
+    """SAC's altitude policy, averaged with its mirror image so that it has no bias where up mirrors down.
+
+    `pitch_lag`, in s, undoes the lead of an attitude loop that extrapolates the pitch reference.
+    """
 
     def __init__(
         self,
@@ -47,9 +50,10 @@ class SacAltitudeLoop(EstimatingAltitudeLoop):
         arrays: Arrays,
         low_pass_filter: bool = False,
         estimator: SharedEstimator | None = None,
+        pitch_lag: float = 0.0,
     ) -> None:
         super().__init__(wiring.airframe, estimator_for(wiring, estimator))
-        self._wiring, self._low_pass_filter = wiring, low_pass_filter
+        self._wiring, self._low_pass_filter, self._pitch_lag = wiring, low_pass_filter, pitch_lag
         self._actor = Actor(arrays, wiring.observation_size, wiring.action_size)
         self._mirrors = np.array(wiring.observation_mirror, float), np.array(wiring.action_mirror, float)
         self.reset()
@@ -58,6 +62,7 @@ class SacAltitudeLoop(EstimatingAltitudeLoop):
         super().reset()
         self._wiring.reset()
         self._filter = LowPassFilter(self._low_pass_filter)
+        self._last_pitch: float | None = None
         self._climb_limit = ClimbLimit(self.airframe) if self._wiring.estimated else None
 
     def _pitch(self, reading: Vector, reference: Reference, last_command: Vector) -> float:
@@ -65,7 +70,11 @@ class SacAltitudeLoop(EstimatingAltitudeLoop):
         if self._climb_limit is not None:
             references[0, REFERENCE_ALTITUDE] = self._climb_limit(reading, reference)
         observations = self._wiring.observe(self._filter(reading)[None], references)
-        return self._wiring.act(self._actor.act_symmetrically(observations, *self._mirrors)).item()
+        pitch: float = self._wiring.act(self._actor.act_symmetrically(observations, *self._mirrors)).item()
+        if self._pitch_lag and self._last_pitch is not None:
+            pitch += self._pitch_lag / (self._pitch_lag + DT) * (self._last_pitch - pitch)
+        self._last_pitch = min(max(pitch, -PITCH_REFERENCE_LIMIT), PITCH_REFERENCE_LIMIT)
+        return pitch
 
 
 class SacAttitudeLoop(EstimatingAttitudeLoop):

@@ -20,7 +20,7 @@ from flight_rl.kernels import kernel
 _STRONGEST = 4.0  # effectiveness
 _LONGEST_DOUBT = 1.5  # s, after which a surface counts as dead
 _LOST_AFTER = 0.6  # s for which it has been dead
-_FASTEST_FALL = 0.9  # factor on the divisor, a step
+_FASTEST_FALL = 0.85  # factor on the divisor, a step
 _RATE_MARGIN = 1.05  # over the identified rate limit, which is thereby put to the test again
 _TEST_RATE = 4.0  # in the airframe's servo rates; a jump that outran the servo would look like weakness
 _EXHAUSTION_LAG = 0.1  # s

@@ -6,8 +6,8 @@ from flight_rl.control.aircraft_model import AILERON, ELEVATOR, RUDDER
 from flight_rl.control.estimation.estimates import PRESSURE
 from flight_rl.control.estimation.in_flight import EstimatingAttitudeLoop, SharedEstimator
 from flight_rl.control.idhp.learner import Learner
-from flight_rl.control.interface import LearnerStatus, Reference, Vector
-from flight_rl.control.sac.wiring.base import REFERENCE_ROLL, reference_row
+from flight_rl.control.interface import DT, LearnerStatus, Reference, Vector
+from flight_rl.control.sac.wiring.base import REFERENCE_PITCH, REFERENCE_ROLL, reference_row
 from flight_rl.control.sac.wiring.tuned_attitude import USUAL_JERKS
 from flight_rl.control.signals import DEG, Record, clip
 from flight_rl.control.speed import SpeedLoop
@@ -17,6 +17,9 @@ from flight_rl.control.tolerance.monitor import CHECK_INTERVAL, Monitor
 from flight_rl.control.tolerance.status import healthy_model, learner_status
 from flight_rl.control.tolerance.substitutes import BankByRudder, LevelByThrust
 from flight_rl.kernels import kernel
+
+PITCH_LEAD = 0.15
+"""Seconds by which the pitch reference is extrapolated, since the policy follows it late."""
 
 _LARGEST_SLOWNESS = 2.3  # the most that the policy was trained for
 _BANK_WITHOUT_ELEVATOR = 20 * DEG
@@ -43,6 +46,7 @@ class FaultTolerantAttitudeLoop(EstimatingAttitudeLoop):
         self._restart_allocation()
         self._bank_by_rudder: BankByRudder | None = None
         self._level_by_thrust: LevelByThrust | None = None
+        self._last_pitch: float | None = None
         self.learning, self.throttle = True, None
 
     def revert(self) -> None:
@@ -70,6 +74,10 @@ class FaultTolerantAttitudeLoop(EstimatingAttitudeLoop):
         if self._steps_flown % CHECK_INTERVAL == 0:
             self._monitor.check()
         learner, references, lost = self._learner, reference_row(reference), self._lost.tolist()
+        references[0, REFERENCE_PITCH] = pitch + PITCH_LEAD / DT * (
+            pitch - (pitch if self._last_pitch is None else self._last_pitch)
+        )
+        self._last_pitch = pitch
         if lost[ELEVATOR]:
             references[0, REFERENCE_ROLL] = clip(reference.roll, _BANK_WITHOUT_ELEVATOR)
         self._envelope.limit(reading, references)
@@ -84,8 +92,11 @@ class FaultTolerantAttitudeLoop(EstimatingAttitudeLoop):
             self._bank_by_rudder = self._bank_by_rudder or BankByRudder(
                 self.airframe, reading, command.item(RUDDER)
             )
-            command[RUDDER] = self._bank_by_rudder.rudder(reading, references.item(REFERENCE_ROLL))
-            learner.wiring.memory["deflections"][0, RUDDER] = command[RUDDER]
+            rudder, memory = (
+                self._bank_by_rudder.rudder(reading, references.item(REFERENCE_ROLL)),
+                learner.wiring.memory[0],
+            )
+            memory["deflections"][RUDDER], command[RUDDER] = rudder, rudder + memory["augmentation"][RUDDER]
         else:
             self._bank_by_rudder = None
         self._allocator.allocate(command, self._last_command, reading.item(PRESSURE), self.learning)

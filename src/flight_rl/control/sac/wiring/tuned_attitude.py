@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from flight_rl.airframe import Airframe
-from flight_rl.control.aircraft_model import AILERON, ELEVATOR, RUDDER, aircraft_model
+from flight_rl.control.aircraft_model import AILERON, ELEVATOR, RUDDER, aircraft_model, airspeed_of
 from flight_rl.control.estimation.estimates import BETA_RATE, LEAD, PRESSURE
 from flight_rl.control.interface import ALPHA, BETA, DT, MODEL_STATES, PITCH, ROLL, P, Q, R, Vector
 from flight_rl.control.sac.wiring.base import (
@@ -50,6 +50,8 @@ _ERROR_JACOBIAN[[0, 1, 2], [1, 0, 2]] = HORIZONS * [-1.0, -1.0, 1.0]
 # Actions are angular accelerations at the cruise condition, so that every aircraft looks alike.
 _ACCELERATIONS = np.array([1.104, 3.966, 0.408])  # rad/s^2 per unit of action
 USUAL_JERKS = _ACCELERATIONS * [4.0, 4.0, 10 / 3]  # rad/s^3; no surface is asked for more
+_USUAL_ROLL_DAMPING, _USUAL_YAW_DAMPING = 4.09, 4.4  # 1/s at cruise, the latter with a yaw damper
+_DAMPER_WASHOUT = 4.0  # s
 _SMOOTHING = 0.5  # share a step of each of two filters in a row: less noise than one filter of the same lag
 _TYPICAL_SERVO_LAG = 0.06  # s
 _TRAIL_LAG = 0.25  # s
@@ -73,6 +75,8 @@ _MEMORY = np.dtype(
         ("state_trails", "f8", len(_CHANGING_STATES)),
         ("actions", "f8", 3),
         ("deflections", "f8", 3),
+        ("augmentation", "f8", 3),  # rad, added to the deflections
+        ("yaw_rate_trail", "f8", (1,)),
         ("deflection_trails", "f8", 3),
         ("servo_positions", "f8", 3),
         ("held_back", "f8", 3),  # by the rate limit in the latest step, rad
@@ -165,8 +169,21 @@ def _track(memory: Record, estimate: Vector, reference: Vector) -> tuple[tuple[f
 
 
 @kernel
+def _augment(model: Record, memory: Record, estimate: Vector) -> None:
+    """Give the aircraft the usual damping: in roll by feeding the wanted rate forward, in yaw by a damper."""
+    derivatives, power = model["state_matrix"], model["control_power"]
+    excess = -(derivatives[P, P] + _USUAL_ROLL_DAMPING) * model["airspeed"] / airspeed_of(model, estimate)
+    memory["augmentation"][AILERON] = excess * memory["roll_rate_trail"][0] / power[AILERON]
+    lacking = max(_USUAL_YAW_DAMPING + derivatives[R, R] + model["yaw_damper_gain"] * power[RUDDER], 0.0)
+    washed_out = recent_change(
+        memory["yaw_rate_trail"], 0, clip(estimate[R], _LARGEST_STATE), _DAMPER_WASHOUT
+    )
+    memory["augmentation"][RUDDER] = -lacking * washed_out / power[RUDDER]
+
+
+@kernel
 def _start(model: Record, memory: Record, estimate: Vector, reference: Vector) -> None:
-    memory["started"] = 1.0
+    memory["started"], memory["yaw_rate_trail"][0] = 1.0, estimate[R]
     for axis in range(3):
         deflection = model["initial_command"][axis]
         memory["deflections"][axis] = memory["deflection_trails"][axis] = deflection
@@ -190,6 +207,7 @@ def _observe(models: Record, memories: Record, estimates: Vector, references: Ve
             _start(model, memory, estimate, references[row])
         memory["pressure"] = pressure = estimate[PRESSURE]
         errors, roll_acceleration = _track(memory, estimate, references[row])
+        _augment(model, memory, estimate)
 
         for axis in range(3):
             shrink = (_EXHAUSTED_ERRORS[axis] / _LARGEST_ERRORS[axis]) ** memory["exhausted"][axis]
@@ -227,8 +245,11 @@ def _deflect(models: Record, memories: Record, actions: Vector) -> Vector:
             )
             move = clip(wanted, USUAL_JERKS[axis] / power * DT * math.exp(-memory["slowness"][axis]))
             memory["held_back"][axis] = wanted - move
-            deflection = min(max(deflection + move, model["command_low"][axis]), model["command_high"][axis])
-            commands[row, axis] = memory["deflections"][axis] = deflection
+            extra = memory["augmentation"][axis]
+            commands[row, axis] = min(
+                max(deflection + move + extra, model["command_low"][axis]), model["command_high"][axis]
+            )
+            memory["deflections"][axis] = deflection = commands[row, axis] - extra
             recent_change(memory["servo_positions"], axis, deflection, _TYPICAL_SERVO_LAG)
     return commands
 
