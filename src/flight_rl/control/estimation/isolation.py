@@ -19,7 +19,7 @@ from flight_rl.control.estimation.redundancy import (
     is_navigating,
     triangle_error,
 )
-from flight_rl.control.interface import AIRSPEED, ALPHA, BETA, DT, HEADING, PITCH, ROLL, Vector
+from flight_rl.control.interface import AIRSPEED, ALPHA, ALTITUDE, BETA, DT, HEADING, PITCH, ROLL, Vector
 from flight_rl.control.signals import DEG, Record
 from flight_rl.kernels import kernel
 
@@ -33,15 +33,19 @@ _MISALIGNMENT = 0.5 * DEG  # of a healthy roll or pitch
 _ALPHA_THRESHOLD = 2.0 * DEG
 _ICING_LOSS = 0.35  # of the lift, the most
 _LIFT_GAIN = 0.25  # of the lift, the most that the linear model misses
-_SIDE_THRESHOLD = 4.0 * DEG  # of bank; a lost engine takes less
-_SIDE_UNCERTAINTY = 0.4  # of the side force of a sideslip
-_LONE_ROLL_FACTOR = 1.75  # of the side threshold, from which the force alone blames the roll
+_SIDE_THRESHOLD = 0.06  # g, or 3.4 deg of bank
+_TURN_SHARE = 0.3  # of the pitch and yaw rates, which misdirect the lift less than the roll rate does
+_SLIP_UNCERTAINTY = 0.25  # of the side force that a sideslip may bring
+_SIDE_UNCERTAINTY = 0.4  # of the missing lift, which may pass for side force
+_LONE_ROLL_FACTOR = 1.75  # of that threshold: beyond a lost engine, so the force alone blames the roll
 _STALL_SHARE = 0.7  # of the stall's alpha, above which missing lift says nothing against the airspeed
 _UNSTALLED_SHARE = 0.35  # of the stall's alpha
 _STALL_PATIENCE = 1.5  # s
 _AGREEMENT = 0.5  # the least ratio of two estimates of one error
 _IMPOSSIBLE_PATH, _IMPOSSIBLE_UPDRAFT = 0.25, 15.0  # rad and m/s; both at once are no lasting wind
-_IMPOSSIBLE_WIND = 65.0  # m/s
+_IMPOSSIBLE_WIND, _IMPOSSIBLE_GUST = 65.0, 50.0  # m/s, horizontal and vertical
+_SUDDEN = 10.0  # s from half of that updraft to the whole; a pitch that no gyro contradicts drifts slower
+_CLOSE_AGREEMENT = 0.75
 _PATIENCE, _WIND_PATIENCE = 0.5, 15.0  # s for which a vote must stand; the second if only the triangle votes
 _START = 3.0  # s, in which no gust can have grown that large
 _QUIET = 0.4  # of a threshold, below which the wind is learned
@@ -56,8 +60,11 @@ VOTE = np.dtype(
             (3, 3),
         ),  # rad: angles less gyros in body axes, the same in Euler angles, and tolerances
         ("filtered", "f8", (2, 3, 3)),
-        ("rotation", "f8", 2),  # rad/s, the body rates' size behind the stages of the same filter
+        ("swing", "f8", 2),  # g/s, how fast the lift turns, behind the stages of the same filter
+        ("slip", "f8", 2),  # rad, the sideslip's size likewise
         ("quiet", "?"),  # whether the force is well within its thresholds
+        ("stray_height", "f8"),  # m, by which the altitude has left the air data's climb
+        ("stray_time", "f8"),  # s for which it has done so at half the impossible rate
         ("suspect", "i8"),
         ("error", "f8"),  # by how much the suspect reads too high
         ("windless", "?"),  # whether calm air explains that better than the mean wind does
@@ -70,8 +77,9 @@ VOTE = np.dtype(
 @kernel
 def forget(vote: Record) -> None:
     """Drop the evidence, which a change of the sensors in use has outdated."""
-    vote.sums[:] = 0.0
-    vote.filtered[:] = 0.0
+    for row in range(3):
+        for axis in range(3):
+            vote.sums[row, axis] = vote.filtered[0, row, axis] = vote.filtered[1, row, axis] = 0.0
     vote.standing = 0.0
 
 
@@ -84,7 +92,7 @@ def compare_attitude(vote: Record, relations: Record, gyros: Vector, leaking: bo
     rolling = max(abs(gyros[0]), abs(implied[0]))
     turning = math.sqrt(max(gyros[1] ** 2 + gyros[2] ** 2, implied[1] ** 2 + implied[2] ** 2))
     tilts = (
-        triangle_error(relations, PITCH, 1.0),
+        triangle_error(relations, PITCH, 0.0),
         force_error(relations, ROLL),
         force_error(relations, ROLL),
     )
@@ -98,8 +106,10 @@ def compare_attitude(vote: Record, relations: Record, gyros: Vector, leaking: bo
                 value += _SKEW * (turning if axis else rolling)
             filtered[0, row, axis] += share * (value - filtered[0, row, axis])
             filtered[1, row, axis] += share * (filtered[0, row, axis] - filtered[1, row, axis])
-    vote.rotation[0] += share * (rolling + turning - vote.rotation[0])
-    vote.rotation[1] += share * (vote.rotation[0] - vote.rotation[1])
+    swinging = (rolling + _TURN_SHARE * turning) * max(abs(relations.load), 1.0)
+    for stages, size in ((vote.swing, swinging), (vote.slip, abs(relations.sines[BETA]))):
+        stages[0] += share * (size - stages[0])
+        stages[1] += share * (stages[0] - stages[1])
 
 
 @kernel
@@ -117,12 +127,29 @@ def outvoted(vote: Record, relations: Record, values: Vector, force_noise: float
     vote.suspect, vote.windless, vote.patience, vote.quiet = NOBODY, False, _PATIENCE, True
     _vote_on_attitude(vote, relations)
     if is_navigating(relations):
+        _vote_on_altitude(vote, relations, time)
         _vote_on_lift(vote, relations, values, force_noise)
         _vote_on_stall(vote, relations, values)
-        _vote_on_side_force(vote, relations, values, force_noise)
+        _vote_on_side_force(vote, relations, force_noise)
         _vote_on_wind(vote, relations, time)
     vote.standing = vote.standing + DT if vote.suspect == last else 0.0
     return int(vote.suspect) if vote.standing >= vote.patience else NOBODY
+
+
+@kernel
+def ends_a_lie(vote: Record, relations: Record, sensor: int, error: float) -> bool:
+    """Whether the sensor has been reading `error` too high, unblamed, so that a jump by as much mends it."""
+    if sensor > ALTITUDE or not is_navigating(relations):
+        return False
+    if sensor == ALTITUDE:
+        mended = _agreement(vote.stray_height, error) > _CLOSE_AGREEMENT
+        vote.stray_height *= not mended
+        return mended
+    if sensor == ROLL:
+        return _agreement(force_error(relations, ROLL), error) > _AGREEMENT and abs(error) > _MISALIGNMENT
+    if sensor < ROLL and _agreement(force_error(relations, sensor), error) < _AGREEMENT:
+        return False
+    return _triangle_agreement(relations, sensor, error)[0] > _CLOSE_AGREEMENT
 
 
 @kernel
@@ -141,12 +168,14 @@ def _agreement(one: float, other: float) -> float:
 def _triangle_agreement(relations: Record, sensor: int, error: float) -> tuple[float, float, bool]:
     """The triangle's agreement with `error`, its own estimate, and whether that takes the air as calm.
 
-    A sensor that has lied from the start has been taken for wind, so calm air is tried as well.
+    A sensor that has lied from the start has been taken for wind, so calm air is tried as well. The force
+    lags, so in a fast drift the triangle may well be the larger.
     """
     windy, calm = triangle_error(relations, sensor, 1.0), triangle_error(relations, sensor, 0.0)
-    if _agreement(calm, error) > _agreement(windy, error):
-        return _agreement(calm, error), calm, True
-    return _agreement(windy, error), windy, False
+    is_calm = _agreement(calm, error) > _agreement(windy, error)
+    found = calm if is_calm else windy
+    agreement = _agreement(found, error)
+    return math.sqrt(agreement) if agreement > 0.0 and abs(found) > abs(error) else agreement, found, is_calm
 
 
 @kernel
@@ -165,6 +194,22 @@ def _vote_on_attitude(vote: Record, relations: Record) -> None:
             worst, worst_ratio = axis, ratio
     if worst != NOBODY:
         _accuse(vote, worst, 0.0, False)
+
+
+@kernel
+def _impossible_updraft(relations: Record) -> float:
+    return float(max(_IMPOSSIBLE_PATH * relations.airspeed, _IMPOSSIBLE_UPDRAFT))
+
+
+@kernel
+def _vote_on_altitude(vote: Record, relations: Record, time: float) -> None:
+    """A drifting altimeter looks like a vertical wind, so only one beyond all weather counts against it."""
+    sink = relations.apparent_wind[2]
+    vote.stray_height += (relations.first_sink - sink) * DT
+    vote.stray_time = vote.stray_time + DT if abs(sink) > 0.5 * _impossible_updraft(relations) else 0.0
+    is_sudden = vote.stray_time < min(_SUDDEN, time - _START)
+    if is_sudden and abs(sink) > _IMPOSSIBLE_GUST:
+        _accuse(vote, ALTITUDE, vote.stray_height, False)
 
 
 @kernel
@@ -190,23 +235,25 @@ def _vote_on_lift(vote: Record, relations: Record, values: Vector, noise: float)
 def _vote_on_stall(vote: Record, relations: Record, values: Vector) -> None:
     """In a stall the force has no vote. But no gust keeps an aircraft stalled that points along its path."""
     if vote.suspect == NOBODY and relations.unstalled == 0.0:
-        error = triangle_error(relations, ALPHA, 0.0)
+        error = triangle_error(relations, ALPHA, 1.0)
         if values[ALPHA] - error < _UNSTALLED_SHARE * relations.stall_alpha:
             _accuse(vote, ALPHA, error, False)
             vote.patience = _STALL_PATIENCE
 
 
 @kernel
-def _vote_on_side_force(vote: Record, relations: Record, values: Vector, noise: float) -> None:
+def _vote_on_side_force(vote: Record, relations: Record, noise: float) -> None:
     side = abs(relations.force[1, RIGHT])
-    slip = relations.pressure * relations.side_load_per_beta * values[BETA]
+    slip = (
+        relations.pressure * (abs(relations.side_load_per_beta) + relations.side_load_spread) * vote.slip[1]
+    )
     apparent = relations.apparent_wind
     crab_squared = min(
         (apparent[0] ** 2 + apparent[1] ** 2) / relations.airspeed**2, 1.0
     )  # or a wrong heading
-    threshold = _SIDE_THRESHOLD + _SKEW * vote.rotation[1] + 0.5 * crab_squared * abs(relations.sines[ROLL])
-    threshold = threshold * max(abs(relations.load), 1.0) + _SIDE_UNCERTAINTY * abs(slip) + noise
-    threshold += _SIDE_UNCERTAINTY * abs(relations.force[1, BELOW])
+    misdirection = _MISALIGNMENT + 0.5 * crab_squared * abs(relations.sines[ROLL])
+    threshold = _SIDE_THRESHOLD + misdirection * max(abs(relations.load), 1.0) + _SKEW * vote.swing[1]
+    threshold += _SLIP_UNCERTAINTY * slip + _SIDE_UNCERTAINTY * abs(relations.force[1, BELOW]) + noise
     vote.quiet &= side < _QUIET * threshold
     if side < threshold:
         return
@@ -215,7 +262,7 @@ def _vote_on_side_force(vote: Record, relations: Record, values: Vector, noise: 
     for_roll = _agreement(vote.filtered[1, _EULER, 0], roll)
     if for_beta > max(for_roll, _AGREEMENT):
         _accuse(vote, BETA, beta, calm)
-    elif for_roll > _AGREEMENT or side > _LONE_ROLL_FACTOR * threshold:
+    elif for_roll > _AGREEMENT or side > _LONE_ROLL_FACTOR * threshold + _SLIP_UNCERTAINTY * slip:
         _accuse(vote, ROLL, roll, False)
 
 
@@ -225,10 +272,13 @@ def _vote_on_wind(vote: Record, relations: Record, time: float) -> None:
     if vote.suspect != NOBODY or not vote.quiet or relations.unstalled < _START:
         return
     apparent, ground = relations.apparent_wind, relations.ground_velocity
-    if abs(apparent[2]) > max(_IMPOSSIBLE_PATH * relations.airspeed, _IMPOSSIBLE_UPDRAFT):
-        _accuse(vote, PITCH, triangle_error(relations, PITCH, 0.0), True)
-    elif apparent[0] ** 2 + apparent[1] ** 2 > _IMPOSSIBLE_WIND**2:
-        if _agreement(math.hypot(ground[0], ground[1]), relations.airspeed) > 1.0 - _LIFT_GAIN:
-            _accuse(vote, HEADING, triangle_error(relations, HEADING, 0.0), True)
+    is_crabbing = apparent[0] ** 2 + apparent[1] ** 2 > _IMPOSSIBLE_WIND**2
+    if abs(apparent[2]) > _impossible_updraft(relations):
+        if vote.stray_time < min(vote.standing + _SUDDEN, time - _START):
+            _accuse(vote, ALTITUDE, vote.stray_height, False)
+        else:
+            _accuse(vote, PITCH, triangle_error(relations, PITCH, 0.0), True)
+    elif is_crabbing and _agreement(math.hypot(ground[0], ground[1]), relations.airspeed) > _CLOSE_AGREEMENT:
+        _accuse(vote, HEADING, triangle_error(relations, HEADING, 0.0), True)
     if time > _START:
         vote.patience = _WIND_PATIENCE

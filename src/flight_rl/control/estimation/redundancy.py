@@ -4,7 +4,7 @@ None uses a command or a surface's effectiveness:
 
     attitude    the gyros turn as the angles do;
     triangle    velocity over the ground = velocity through the air + wind;
-    force       the path over the ground bends by gravity and by the lift and side force that the air data imply.
+    force       the path over the ground bends by gravity, and by the lift and side force of the air data.
 
 Wind upsets only the triangle, and icing or a stall only the force. A lying air-data sensor upsets both.
 """
@@ -43,9 +43,12 @@ FORCE_LAG = 0.7  # s, twice, after the triangle's lag twice
 
 _SETTLING_STEPS = 40  # of the ground velocity's filter
 _STALL_AFTERMATH = 1.0  # s for which the force's model is not trusted
+_WIND_MEMORY = 300.0  # s
+_FIRST_WIND_STEPS = 440  # of a fix, for which the wind is learned whatever the force says
 _LEAST_COSINE = 0.1  # of the pitch
 _LEAST_SPEED_RATIO = 0.2  # of the cruise speed
 _DENSITY_HEIGHT = 9600.0  # m
+_LEAST_SIDE_LOAD = 0.05  # g/rad
 _LOAD_RANGE = 8.0  # g, beyond which the linear lift is not followed
 
 RELATIONS = np.dtype(
@@ -54,7 +57,9 @@ RELATIONS = np.dtype(
         ("stall_alpha", "f8"),
         ("unstalled", "f8"),  # s since alpha was beyond it
         ("alpha_per_load", "f8"),  # rad/g at cruise
-        ("side_load_per_beta", "f8"),  # g/rad at cruise
+        ("side_load_per_beta", "f8"),  # g/rad at cruise, in a steady sideslip; of either sign
+        ("side_load_spread", "f8"),  # g/rad, between that and a passing sideslip's
+        ("beta_damping", "f8"),  # g/rad, positive: what the estimate of beta takes for the slope
         ("airspeed", "f8"),  # safe to divide by
         ("pressure", "f8"),  # dynamic pressure over that at cruise
         ("load", "f8"),  # g, the lift that the air data imply
@@ -65,6 +70,8 @@ RELATIONS = np.dtype(
         ("implied", "f8", len(STATES)),  # how fast each should, by the other readings; for a gyro, its value
         ("fixed_steps", "i8"),  # for which north and east have been moving
         ("wind", "f8", 3),  # m/s, the mean so far
+        ("wind_sums", "f8", (3, 3)),  # for each axis: the pending sum, its time, and the time in the mean
+        ("first_sink", "f8"),  # m/s, the vertical wind of the first seconds
         ("ground_velocity", "f8", 3),  # filtered
         ("apparent_wind", "f8", 3),  # filtered: ground velocity less air velocity
         ("unexplained", "f8", (2, 3)),  # g, the stages of the earth-axis filter on the force's residual
@@ -80,9 +87,9 @@ def start_relations(relations: Record, airframe: Airframe) -> None:
     relations["cruise"] = airframe.airspeed, airframe.altitude, airframe.trim_alpha
     relations["stall_alpha"], relations["unstalled"] = airframe.stall_alpha, math.inf
     relations["alpha_per_load"] = -GRAVITY / (airframe.airspeed * balanced[ALPHA, ALPHA])
-    relations["side_load_per_beta"] = (
-        airframe.airspeed / GRAVITY * min(balanced[BETA, BETA], 0.5 * states[BETA, BETA])
-    )
+    steady, passing = airframe.airspeed / GRAVITY * np.array([balanced[BETA, BETA], states[BETA, BETA]])
+    relations["side_load_per_beta"], relations["side_load_spread"] = steady, abs(steady - passing)
+    relations["beta_damping"] = max(-steady, -0.5 * passing, _LEAST_SIDE_LOAD)
 
 
 @kernel
@@ -143,11 +150,12 @@ def relate(relations: Record, values: Vector) -> None:
     sines, cosines, axes, implied = relations.sines, relations.cosines, relations.axes, relations.implied
     p, q, r = values[P], values[Q], values[R]
     side_load = clip(relations.pressure * relations.side_load_per_beta * values[BETA], _LOAD_RANGE)
+    damped = clip(relations.pressure * relations.beta_damping * values[BETA], _LOAD_RANGE)
     per_load = GRAVITY / relations.airspeed
     implied[ROLL], implied[PITCH], implied[HEADING] = angle_rates(relations, p, q, r)
     implied[ALPHA] = q - sines[BETA] * (p * cosines[ALPHA] + r * sines[ALPHA])
     implied[ALPHA] += per_load * (axes[BELOW, 2] - relations.load)
-    implied[BETA] = p * sines[ALPHA] - r * cosines[ALPHA] + per_load * (axes[RIGHT, 2] + side_load)
+    implied[BETA] = p * sines[ALPHA] - r * cosines[ALPHA] + per_load * (axes[RIGHT, 2] - damped)
 
     share = max(DT / TRIANGLE_LAG, 1.0 / max(relations.fixed_steps, 1))
     unexplained, force = relations.unexplained, relations.force
@@ -165,6 +173,24 @@ def relate(relations: Record, values: Vector) -> None:
         residual = dot(unexplained[1], axes[axis]) if relations.unstalled > _STALL_AFTERMATH else 0.0
         force[0, axis] += DT / FORCE_LAG * (residual - force[0, axis])
         force[1, axis] += DT / FORCE_LAG * (force[0, axis] - force[1, axis])
+
+
+@kernel
+def learn_wind(relations: Record, is_plausible: bool, altitude_moved: bool) -> None:
+    """Add to the mean wind. Its vertical part counts only once the altimeter has shown itself alive."""
+    is_first = relations.fixed_steps < _FIRST_WIND_STEPS
+    if not is_navigating(relations) or not (is_plausible or is_first):
+        return
+    sums = relations.wind_sums
+    for axis in range(3):
+        sums[axis, 0] += (relations.apparent_wind[axis] - relations.wind[axis]) * DT
+        sums[axis, 1] += DT
+        if axis < 2 or altitude_moved:
+            sums[axis, 2] = min(sums[axis, 2], _WIND_MEMORY) + sums[axis, 1]
+            relations.wind[axis] += sums[axis, 0] / sums[axis, 2]
+            sums[axis, 0] = sums[axis, 1] = 0.0
+    if is_first:
+        relations.first_sink = relations.wind[2]
 
 
 @kernel
@@ -193,7 +219,8 @@ def force_error(relations: Record, sensor: int) -> float:
     if sensor == ALPHA:
         return float(missing_lift * relations.alpha_per_load / relations.pressure)
     if sensor == BETA:
-        return float(-side / (relations.pressure * relations.side_load_per_beta))
+        slope = relations.pressure * relations.side_load_per_beta
+        return float(-side * slope / max(slope * slope, _LEAST_SIDE_LOAD**2))
     if sensor == ROLL:
         return math.atan2(-side, max(relations.load - missing_lift, 0.5))
     lift_ratio = 1.0 - missing_lift / max(relations.load, 0.01)

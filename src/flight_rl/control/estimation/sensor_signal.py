@@ -13,12 +13,14 @@ from flight_rl.control.interface import DT
 from flight_rl.control.signals import DEG, Record
 from flight_rl.kernels import kernel
 
-SLOWEST_PERIOD = 20  # steps between two samples, at 5 Hz
+LONGEST_DELAY = 60  # steps, sampling included
+_SLOWEST_PERIOD = 20  # steps between two samples, at 5 Hz
 
 SIGNAL = np.dtype(
     [
-        ("smallest_jump", "f8"),  # for each step of the period; below it, a jump is not looked for
+        ("smallest_jump", "f8"),  # at 100 Hz
         ("certain_jump", "f8"),  # for each step of the period; beyond it, a jump is not waited on
+        ("fine", "f8"),  # a resolution that counts as none
         ("turn", "f8"),  # the change that is none, for an angle that may wrap; otherwise 0
         ("value", "f8"),  # the latest number read; NaN before the first
         ("changes", "i8"),  # how often it has changed
@@ -27,7 +29,8 @@ SIGNAL = np.dtype(
         ("samples", "i8"),
         ("continuous", "?"),  # whether a sample has come since the latest restart
         ("period", "i8"),  # steps
-        ("resolution", "f8"),  # an upper bound; infinite until the reading has changed
+        ("resolution", "f8"),  # infinite until the reading has changed
+        ("tick", "f8"),  # the smallest change since the reading first rested; infinite before that
         ("last_changes", "f8", 2),
         ("slope", "f8"),  # a step
         ("innovation", "f8"),
@@ -41,7 +44,7 @@ SIGNAL = np.dtype(
     ]
 )
 
-#                       p, q, r          airspeed  alpha, beta   roll, pitch, heading  altitude, north, east
+# In the order of the readings, and in deg/s, m/s, deg and m:
 UNITS = np.array([DEG, DEG, DEG, 1.0, DEG, DEG, DEG, DEG, DEG, 1.0, 1.0, 1.0])
 _SMALLEST_JUMPS = UNITS * [15.0, 6.0, 6.0, 0.3, 0.1, 0.03, 0.1, 0.05, 0.1, 0.3, 5.0, 5.0]
 _CERTAIN_JUMPS = UNITS * [15.0, 6.0, 6.0, 5.0, 3.0, 3.0, 1.0, 1.0, 1.0, 3.0, 20.0, 20.0]
@@ -52,22 +55,24 @@ _SCATTER_SAMPLES = 100  # that the scatter is a mean of
 _LEARNING_SAMPLES = 10  # before the scatter is trusted
 _JUMP_SCATTERS = 5.4  # 6.5 deviations of the innovation in turbulence, and more for white noise
 _JUMP_RESOLUTIONS = 8.0
+_JUMP_GROWTH = 1.5  # the power of the period by which the smallest jump grows
 _FADING = 0.8  # a sample
 _ISOLATION = 0.3  # the innovations on either side of a jump are less than this share of it
 _CONFIRMING_SAMPLES, _CONFIRMING_STEPS = 3, 20
-_ROUNDING = 1e-12  # relative; less than this is the arithmetic's doing
-_SINGLE_ROUNDING = 2e-7  # likewise, for a reading that went through single precision
+_ROUNDING = 1e-14  # relative; less than this is the arithmetic's doing
+_SINGLE_ROUNDING = 3e-7  # likewise, for a reading that went through single precision
+_DIVISOR_ERROR = 1e-6  # relative, that Euclid's remainders gather
 _STOP_EVIDENCE = 25.0  # -ln of the chance that a working sensor repeats itself so often
-_LONGEST_DELAY = 60  # steps, sampling included
 _STOP_SAMPLES = 3
-_UNROUNDED = 1e3  # resolutions in a change
+_FINE = 1e-4  # of `UNITS`
 
 
 def start_signals(signals: Record) -> None:
     """Set up twelve zeroed signals for the twelve readings."""
     signals["smallest_jump"], signals["certain_jump"] = _SMALLEST_JUMPS, _CERTAIN_JUMPS
-    signals["turn"], signals["period"] = _TURNS, SLOWEST_PERIOD
-    signals["value"], signals["resolution"] = math.nan, math.inf
+    signals["turn"], signals["period"] = _TURNS, _SLOWEST_PERIOD
+    signals["value"], signals["fine"] = math.nan, _FINE * UNITS
+    signals["resolution"] = signals["tick"] = math.inf
 
 
 @kernel
@@ -127,12 +132,17 @@ def has_stopped(signal: Record) -> bool:
     """Whether a reading that changed by many resolutions a sample has repeated itself too often."""
     if signal.unchanged <= _STOP_SAMPLES * signal.period + 1:
         return False
-    rounding = _SINGLE_ROUNDING if np.float32(signal.value) == signal.value else _ROUNDING
-    resolution = max(signal.resolution, rounding * max(abs(signal.value), DT))
+    resolution = max(signal.resolution, _rounding(signal, signal.value))
     liveliness = min(abs(signal.last_changes[0]), abs(signal.last_changes[1])) / (2.0 * resolution)
-    if liveliness < _UNROUNDED:  # A gust's last two changes are no measure of a rounded reading.
+    if not is_fine(signal):  # A gust's last two changes are no measure of a rounded reading.
         liveliness = min(liveliness, signal.scatter / (2.0 * resolution))
     return bool(liveliness > 1.0 and signal.unchanged / signal.period * math.log(liveliness) > _STOP_EVIDENCE)
+
+
+@kernel
+def is_fine(signal: Record) -> bool:
+    """Whether the reading has shown itself to be as good as unrounded."""
+    return bool(signal.resolution < signal.fine)
 
 
 @kernel
@@ -142,9 +152,15 @@ def noise(signal: Record) -> float:
 
 
 @kernel
+def _rounding(signal: Record, value: float) -> float:
+    relative = _SINGLE_ROUNDING if np.float32(value) == value else _ROUNDING
+    return float(relative * (abs(value) + signal.turn + signal.fine))
+
+
+@kernel
 def _is_resolved(signal: Record) -> bool:
     """Whether the candidate is too large to come from rounding, or from motion between two samples."""
-    least = max(_JUMP_RESOLUTIONS * signal.resolution, signal.smallest_jump * signal.period)
+    least = max(_JUMP_RESOLUTIONS * signal.resolution, signal.smallest_jump * signal.period**_JUMP_GROWTH)
     return bool(abs(signal.candidate) > least)
 
 
@@ -161,7 +177,7 @@ def _stands_out(signal: Record, innovation: float, change: float) -> bool:
         size > _JUMP_SCATTERS * signal.scatter * (1.0 + _LEARNING_SAMPLES / max(signal.samples, 1))
         and _ISOLATION * size > signal.peak - 0.5 * signal.scatter
         and (
-            signal.samples >= _LEARNING_SAMPLES or (signal.changes == 0 and signal.unchanged > _LONGEST_DELAY)
+            signal.samples >= _LEARNING_SAMPLES or (signal.changes == 0 and signal.unchanged > LONGEST_DELAY)
         )
     )
 
@@ -201,12 +217,20 @@ def _learn_motion(signal: Record, innovation: float, span: int) -> None:
 
 @kernel
 def _learn_hardware(signal: Record, value: float, change: float, after_jump: bool) -> None:
-    """The changes of a rounded reading, and their differences, are multiples of its resolution."""
-    signal.resolution = min(signal.resolution, abs(change))
-    second = abs(change - signal.last_changes[0])
-    if second > _ROUNDING * (abs(value) + signal.turn + abs(change)):
-        signal.resolution = min(signal.resolution, second)
+    """The resolution is the changes' greatest common divisor, by Euclid, but no less than a tick.
+
+    Ticks cover a reading that is rounded in unequal steps, as a pressure altitude is.
+    """
+    larger, smaller = max(abs(change), signal.resolution), min(abs(change), signal.resolution)
+    if signal.changes:
+        multiple = np.rint(larger / smaller)
+        remainder = abs(larger - multiple * smaller)
+        if remainder > (multiple + 1.0) * max(_rounding(signal, value), _DIVISOR_ERROR * smaller):
+            smaller = remainder
     if signal.changes and signal.continuous and not after_jump:
-        signal.period = min(signal.unchanged, signal.period + 1, SLOWEST_PERIOD)
+        if signal.unchanged >= 2 * signal.period or signal.tick < math.inf:
+            signal.tick = min(signal.tick, abs(change))
+        signal.period = min(signal.unchanged, signal.period + 1, _SLOWEST_PERIOD)
+    signal.resolution = smaller if signal.tick == math.inf else signal.tick
     signal.changes += 1
     signal.last_changes[1], signal.last_changes[0] = signal.last_changes[0], change
