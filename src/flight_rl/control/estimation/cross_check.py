@@ -49,6 +49,7 @@ _FEEDBACK = np.array([0.0, 0.0, 0.0, 1.0, 3.0, 1.5, 0.1, 0.05, 0.02])
 _FIRST_FEEDBACK, _FIRST_FEEDBACK_LAG = 0.3, 12.0  # 1/s and s, for an angle whose estimate began as a guess
 _ALPHA_MODEL_ERROR, _BETA_MODEL_ERROR = 3.0 * DEG, 2.0 * DEG  # the most that the triangle corrects
 _ROLL_DEAD_ZONE = 0.3 * DEG
+_SLOWEST_FIX = 25  # steps between two positions
 _FASTEST_ROTATION = 10.0  # rad/s
 _RATE_NOISE = 0.15 * DEG  # rad/s, that smoothing leaves in a rate from an angle
 _LONGEST_SMOOTHING = 10.0  # steps
@@ -73,7 +74,7 @@ CROSS_CHECK = np.dtype(
 
 
 def new_cross_check(airframe: Airframe) -> Record:
-    """One `CROSS_CHECK` in an array. A sensor that is missing from the start is taken to read as in cruise."""
+    """One `CROSS_CHECK` in an array. A sensor that is missing from the start reads as in cruise."""
     checks = np.zeros(1, CROSS_CHECK)
     start_signals(checks["signals"])
     start_relations(checks["relations"], airframe)
@@ -101,14 +102,20 @@ def cross_check(check: Record, reading: Vector) -> None:
         relations.implied[i] = check.sensors[i].estimate = clip(rate, _FASTEST_ROTATION)
         screen(check, i, reading[i])
         check.gyros[i] = check.signals[i].value if check.sensors[i].state == OUTVOTED else values[i]
-    resting = min(check.signals[NORTH].unchanged, check.signals[EAST].unchanged)
-    has_fix = resting < LONGEST_DELAY < check.time / DT and not (
-        check.replaced[NORTH] or check.replaced[EAST]
-    )
-    relations.fixed_steps = relations.fixed_steps + 1 if has_fix else 0
+    relations.fixed_steps = relations.fixed_steps + 1 if _has_fix(check) else 0
     relate(relations, values)
     _hold_vote(check)
     check.time += DT
+
+
+@kernel
+def _has_fix(check: Record) -> bool:
+    """Whether north and east are arriving, and often enough to be compared with the other readings."""
+    north, east = check.signals[NORTH], check.signals[EAST]
+    period = min(north.period, east.period)
+    if check.replaced[NORTH] or check.replaced[EAST] or period > _SLOWEST_FIX:
+        return False
+    return bool(min(north.unchanged, east.unchanged) < LONGEST_DELAY < check.time / DT - period)
 
 
 @kernel

@@ -25,7 +25,7 @@ from flight_rl.kernels import kernel
 
 NOBODY = -1
 
-_SKEW = 0.45  # s, the most that two readings differ in age, their sampling included
+_SKEW = 0.5  # s, the most that two readings differ in age, their sampling included
 _MEMORY = 20.0  # s, of the gyros' disagreement with the angles; times a gyro's bias, it must stay below:
 _ATTITUDE_THRESHOLD = 5.0 * DEG
 _ATTITUDE_LAG = 0.8  # s, twice, which is about the force's lag
@@ -185,7 +185,10 @@ def _vote_on_attitude(vote: Record, relations: Record) -> None:
     for axis in range(3):
         threshold = _ATTITUDE_THRESHOLD + filtered[1, _ALLOWANCE, axis]
         drift = filtered[1, _EULER, axis]
-        if abs(drift) > _AGREEMENT * threshold and angle_error(relations, ROLL + axis) / drift > _AGREEMENT:
+        # In a bank, a wrong q or r moves pitch and heading together.
+        rival = abs(filtered[1, _EULER, 3 - axis]) - filtered[1, _ALLOWANCE, 3 - axis] if axis else 0.0
+        stands_alone = abs(drift) > max(_AGREEMENT * threshold, rival / _AGREEMENT)
+        if stands_alone and angle_error(relations, ROLL + axis) / drift > _AGREEMENT:
             if abs(drift) > threshold:
                 _accuse(vote, ROLL + axis, vote.sums[_EULER, axis], False)
             return

@@ -47,7 +47,7 @@ _NEVER = math.inf
 # In the order of the readings, and in deg/s, m/s, deg and m:
 _LARGEST_AT_START = UNITS * [60, 30, 30, _NEVER, 20, 20, 60, 30, _NEVER, _NEVER, _NEVER, _NEVER]
 _ASSUMED_RESOLUTIONS = UNITS * [0.5, 0.5, 0.5, 1, 0.5, 0.1, 0.5, 0.5, 1, 3, 10, 10]  # until the first change
-_STOP_TOLERANCES = UNITS * [2, 2, 2, _NEVER, 0.3, 0.1, 0.5, 0.5, 0.5, 3, _NEVER, _NEVER]
+_STOP_TOLERANCES = UNITS * [2, 2, 2, _NEVER, 0.3, 0.1, 1, 1, 1, 3, _NEVER, _NEVER]
 _AGREEMENTS = UNITS * [0.1, 0.1, 0.1, 3, 0.7, 0.7, 1, 1, 1, 5, 5, 5]  # within which a sensor is taken back
 
 _LARGEST_READING = 1e9
@@ -141,7 +141,7 @@ def _without_jumps(check: Record, i: int, value: float) -> float:
     elif ROLL <= i <= HEADING:
         doubt = _GYRO_BIAS + _TILT_ERROR * abs(check.relations.measured[HEADING])
         sensor.estimate -= clip(sensor.estimate - value, doubt * DT)
-    return value
+    return float(value)
 
 
 @kernel
@@ -167,9 +167,9 @@ def _review_rest(check: Record, i: int) -> None:
     resolution = signal.resolution if signal.changes else _ASSUMED_RESOLUTIONS[i]
     tolerance = _STOP_TOLERANCES[i] + _STOP_RESOLUTIONS * resolution
     gap = signal.value - sensor.offset - sensor.estimate
-    contradicted, patience = abs(gap) > tolerance, LONGEST_DELAY
+    contradicted, patience = abs(gap) > tolerance, LONGEST_DELAY + signal.period
     # It may only be late, but a loop on a dead gyro or altimeter runs away before that is known.
-    sensor.estimating = contradicted and signal.unchanged > LONGEST_DELAY and (i <= R or i == ALTITUDE)
+    sensor.estimating = contradicted and signal.unchanged > patience and (i <= R or i == ALTITUDE)
     if contradicted and i in (ALPHA, BETA):  # The estimate is a model's, and a coarse vane may truly rest.
         witness = signal if signal.changes else check.signals[ALPHA + BETA - i]
         contradicted = is_fine(witness) and is_navigating(relations)

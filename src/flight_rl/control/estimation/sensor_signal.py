@@ -9,12 +9,11 @@ import math
 
 import numpy as np
 
-from flight_rl.control.interface import DT
 from flight_rl.control.signals import DEG, Record
 from flight_rl.kernels import kernel
 
 LONGEST_DELAY = 60  # steps, sampling included
-_SLOWEST_PERIOD = 20  # steps between two samples, at 5 Hz
+_FIRST_PERIOD, _SLOWEST_PERIOD = 20, 100  # steps between two samples
 
 SIGNAL = np.dtype(
     [
@@ -70,7 +69,7 @@ _FINE = 1e-4  # of `UNITS`
 def start_signals(signals: Record) -> None:
     """Set up twelve zeroed signals for the twelve readings."""
     signals["smallest_jump"], signals["certain_jump"] = _SMALLEST_JUMPS, _CERTAIN_JUMPS
-    signals["turn"], signals["period"] = _TURNS, _SLOWEST_PERIOD
+    signals["turn"], signals["period"] = _TURNS, _FIRST_PERIOD
     signals["value"], signals["fine"] = math.nan, _FINE * UNITS
     signals["resolution"] = signals["tick"] = math.inf
 
@@ -228,9 +227,10 @@ def _learn_hardware(signal: Record, value: float, change: float, after_jump: boo
         if remainder > (multiple + 1.0) * max(_rounding(signal, value), _DIVISOR_ERROR * smaller):
             smaller = remainder
     if signal.changes and signal.continuous and not after_jump:
-        if signal.unchanged >= 2 * signal.period or signal.tick < math.inf:
+        if (signal.changes > 1 and signal.unchanged >= 2 * signal.period) or signal.tick < math.inf:
             signal.tick = min(signal.tick, abs(change))
-        signal.period = min(signal.unchanged, signal.period + 1, _SLOWEST_PERIOD)
+        longest = _SLOWEST_PERIOD if signal.changes == 1 else signal.period + (signal.tick == math.inf)
+        signal.period = min(signal.unchanged, longest, _SLOWEST_PERIOD)
     signal.resolution = smaller if signal.tick == math.inf else signal.tick
     signal.changes += 1
     signal.last_changes[1], signal.last_changes[0] = signal.last_changes[0], change
