@@ -43,7 +43,8 @@ def bare_tab(address):
     own = socket.create_connection(("127.0.0.1", urlsplit(address).port))
     protocols = [f"viser-v{viser.__version__}"]
     url = address.replace("http", "ws")
-    return connect(url, sock=own, subprotocols=protocols, max_queue=1, max_size=None, close_timeout=0)
+    passive = {"max_queue": 1, "max_size": None, "ping_interval": None, "close_timeout": 0}
+    return connect(url, sock=own, subprotocols=protocols, **passive)
 
 
 @contextmanager

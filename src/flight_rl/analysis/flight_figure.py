@@ -27,8 +27,8 @@ _TARGET: dict[str, Any] = {"color": "black", "linewidth": 0.7, "dashes": (4, 2),
 _COMMANDED: dict[str, Any] = {"color": COLOURS[4], "linewidth": 0.8, "zorder": 2}
 _EVENT: dict[str, Any] = {"color": "#666666", "linewidth": 0.8, "linestyle": (0, (1, 1.5)), "zorder": 1}
 _LIMIT: dict[str, Any] = {"color": "#b00020", "linewidth": 0.8, "linestyle": "-.", "zorder": 1}
-_READING: dict[str, Any] = {"linewidth": 0.8, "alpha": 0.6, "zorder": 1.9}
-_BLAMED: dict[str, Any] = {"linewidth": 0, "alpha": 0.12, "zorder": 0.5}
+_READING: dict[str, Any] = {"linewidth": 0.8, "alpha": 0.8, "zorder": 1.9}
+_BLAMED: dict[str, Any] = {"linewidth": 0, "alpha": 0.15, "zorder": 0.5}
 
 
 @styled()
@@ -95,7 +95,7 @@ def _draw_panel(axes: Axes, panel: Panel, flights: Sequence[DrawnFlight]) -> Non
         if low - margin < limit < high + margin:
             axes.axhline(limit, **_LIMIT)
             place = axes.get_yaxis_transform()
-            axes.text(0.01, limit, "limit", color=_LIMIT["color"], va="top", size=7, transform=place)
+            axes.text(0.01, limit, "limit", color=_LIMIT["color"], va="bottom", size=7, transform=place)
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=(1, 2, 5, 10)))
     axes.set_title(panel.title, loc="left", y=1, pad=3, fontsize=8.5)
 
@@ -108,8 +108,8 @@ def _draw_sensor(axes: Axes, panel: Panel, flight: DrawnFlight, colour: str) -> 
         axes.fill_between(time, 0, 1, blamed, color=colour, transform=axes.get_xaxis_transform(), **_BLAMED)
 
 
-def _sensor_colour(flights: Sequence[DrawnFlight], shared_figure: str) -> str:
-    return COLOURS[1] if len(flights) == 1 else shared_figure
+def _sensor_colour(flights: Sequence[DrawnFlight], if_overlaid: str) -> str:
+    return COLOURS[3] if len(flights) == 1 else if_overlaid
 
 
 def _mark_events(axes: Axes, times: Sequence[float]) -> None:

@@ -102,7 +102,9 @@ class History:
 
     def columns(self) -> dict[str, Vector]:
         """`time`, `north`, `east`, `fault` (1 while any acts) and those of the curves. It needs a row."""
-        return dict(zip(self._names, np.array(self._rows).T, strict=True))
+        columns = dict(zip(self._names, np.array(self._rows).T, strict=True))
+        turns = round(columns["heading"][-1], 1) // 360
+        return columns | {name: columns[name] - 360 * turns for name in ("heading", "wanted_heading")}
 
 
 def _row(snapshot: Snapshot) -> dict[str, float]:

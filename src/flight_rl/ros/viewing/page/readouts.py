@@ -51,7 +51,8 @@ def flight(info: FlightInfo | None, status: Any, errors: Mapping[str, float]) ->
     else:
         headline, colour = f"{status.phase.capitalize()}, {status.step * DT:.2f} s", "inherit"
         details = f"So far {_errors(errors)}" if errors else ""
-    return _block(_text(names), _text(headline, colour, "font-size:17px;font-weight:600"), _text(details))
+    large, two_lines = "font-size:17px;font-weight:600", "min-height:3.1em"
+    return _block(_text(names), _text(headline, colour, large), _text(details, style=two_lines))
 
 
 def hint(text: str) -> str:

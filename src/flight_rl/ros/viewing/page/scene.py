@@ -25,7 +25,8 @@ _FIELDS_PER_TILE = 32
 _TILES = 7  # along each side of the ground; less one, they reach past the haze
 _TILE_M = _FIELD_M * _FIELDS_PER_TILE
 _PATH_STRIDE = 10  # rows of the history
-_PATH_PIXELS = (2.5, 4.0)  # flown and wanted, so that each shows where they coincide
+_PATH_PIXELS = 3.0
+_PATH_GAP_M = 0.15  # The wanted path is drawn this much lower, so that both show where they coincide.
 
 
 class Scene:
@@ -52,10 +53,11 @@ class Scene:
                 f"/world/{curve.label}",
                 np.zeros((1, 2, 3)),
                 to_rgb(curve.colour),
-                thickness=pixels,
+                thickness=_PATH_PIXELS,
                 thickness_units="screen",
+                position=(0.0, 0.0, -_PATH_GAP_M * index),
             )
-            for curve, pixels in zip(ALTITUDE.curves, _PATH_PIXELS, strict=True)
+            for index, curve in enumerate(ALTITUDE.curves)
         }
         self._aircraft = scene.add_frame("/aircraft", show_axes=False)
         self._parts = [
