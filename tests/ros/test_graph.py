@@ -69,6 +69,15 @@ def test_other_controllers_fly_and_replay_alike_in_the_graph(controller, process
     assert replay_graph(bag).max_command_difference == 0
 
 
+def test_another_aircraft_flies_and_replays_alike_in_processes(processes):
+    pytest.importorskip("jsbsim")
+    scenario, bag = processes.folder / "short.yaml", processes.folder / "bag"
+    result = fly_graph(scenario, "pid", aircraft="c172p", graph="processes", bag=bag)
+    assert result.aircraft == "c172p"
+    assert result.trajectory_sha256 == flight_rl.fly(scenario, "pid", aircraft="c172p").trajectory_sha256
+    assert replay_graph(bag).max_command_difference == 0
+
+
 def test_replay_through_processes_shows_another_controllers_difference(processes):
     bag = processes.folder / "bag"
     fly_graph(processes.folder / "short.yaml", "hybrid", bag=bag)
