@@ -12,6 +12,8 @@ import typer
 
 from flight_rl.errors import InputError, require_extra
 
+DEFAULT_PRESET = "hybrid"
+
 
 def train(
     preset: Annotated[
@@ -41,55 +43,71 @@ def train(
     require_extra("torch", "train")
     require_extra("tensorboard", "train")
     from flight_rl.control.spec import folder_text
-    from flight_rl.files import locate, new_folder
-    from flight_rl.learning import run_folder
-    from flight_rl.learning.presets import TUNING_PRESET, named_code, read_preset
-    from flight_rl.plants.aircraft import DEFAULT_AIRCRAFT
+    from flight_rl.files import new_folder
+    from flight_rl.learning.presets import named_code
+    from flight_rl.learning.run_folder import REQUEST_FILE, read_request
 
-    named = [preset] * (preset is not None) + ["--aircraft", aircraft] * (aircraft is not None)
-    request = None if resume is None else run_folder.read_request(resume.expanduser())
-    if resume is None or request is None or named:
-        preset = preset or ("hybrid" if aircraft is None else TUNING_PRESET)
-        source = locate(preset, "controllers")
-        keys = read_preset(source, aircraft)
-    else:
-        source, keys = resume / run_folder.REQUEST_FILE, request.preset
-        if code := named_code(keys):
-            raise InputError(
-                f"{resume} was trained with {', '.join(map(str, code.values()))}, and code runs only "
-                "where you name it; give --resume the first command's PRESET and --aircraft too"
-            )
+    typed = ([preset] if preset else []) + (["--aircraft", aircraft] if aircraft else [])
+    keys, source = (
+        _stored_preset(resume.expanduser()) if resume and not typed else _named_preset(preset, aircraft)
+    )
     training = _training(keys, source)
-    if resume is not None and request is not None:
-        folder, seed, command = resume.expanduser(), request.seed, request.command
+    if resume is not None:
+        folder = resume.expanduser()
+        request = read_request(folder)
+        seed, command = request.seed, request.command
+    elif out is not None and (out.expanduser() / REQUEST_FILE).exists():
+        raise InputError(f"{out} already holds a training; choose a new folder, or give it to --resume")
     else:
-        if out is not None and (out.expanduser() / run_folder.REQUEST_FILE).exists():
-            raise InputError(f"{out} already holds a training; choose a new folder, or give it to --resume")
         folder, seed = new_folder(out, f"train-{source.stem}"), seed or 0
-        command = shlex.join(["flight-rl", "train", *map(str, named or [preset]), "--seed", str(seed)])
+        command = shlex.join(["flight-rl", "train", *(typed or [DEFAULT_PRESET]), "--seed", str(seed)])
 
-    code = named_code(keys)
     print(f"Training into {folder}", file=sys.stderr)
     try:
         weights = training(folder, seed, command=command, progress=True)
     except KeyboardInterrupt:
-        if (folder / run_folder.REQUEST_FILE).exists():
-            again = ["flight-rl", "train", *map(str, named if code else ()), "--resume", folder_text(folder)]
-            print(f"Interrupted. Go on with: {shlex.join(again)}", file=sys.stderr)
+        if (folder / REQUEST_FILE).exists():
+            again = shlex.join([*(typed if named_code(keys) else ()), "--resume", folder_text(folder)])
+            print(f"Go on with: flight-rl train {again}", file=sys.stderr)
         raise
     finally:
         if out is None and resume is None:
             with suppress(OSError):
                 folder.rmdir()  # which only goes if the training never began
-    controller = folder_text(folder) + (
-        f"@{code['controller.wiring']}" if "controller.wiring" in code else ""
-    )
-    flown = weights.provenance["preset"].get("aircraft", DEFAULT_AIRCRAFT)
-    fly = ["flight-rl", "fly", "--controller", controller] + ["--aircraft", flown] * (
-        flown != DEFAULT_AIRCRAFT
-    )
-    print(f"Fly it with: {shlex.join(fly)}", file=sys.stderr)
+    print(f"Fly it with: {_fly_command(folder_text(folder), weights.provenance['preset'])}", file=sys.stderr)
     print(folder_text(folder))
+
+
+def _named_preset(name: str | None, aircraft: str | None) -> tuple[dict[str, Any], Path]:
+    from flight_rl.files import locate
+    from flight_rl.learning.presets import TUNING_PRESET, read_preset
+
+    path = locate(name or (TUNING_PRESET if aircraft else DEFAULT_PRESET), "controllers")
+    return read_preset(path, aircraft), path
+
+
+def _stored_preset(folder: Path) -> tuple[dict[str, Any], Path]:
+    from flight_rl.learning.presets import named_code
+    from flight_rl.learning.run_folder import REQUEST_FILE, read_request
+
+    keys = read_request(folder).preset
+    if code := named_code(keys):
+        raise InputError(
+            f"{folder} was trained with {', '.join(map(str, code.values()))}, and code runs only where you "
+            "name it; repeat the first command's PRESET and --aircraft along with --resume"
+        )
+    return keys, folder / REQUEST_FILE
+
+
+def _fly_command(folder: str, keys: dict[str, Any]) -> str:
+    from flight_rl.learning.presets import named_code
+    from flight_rl.plants.aircraft import DEFAULT_AIRCRAFT
+
+    wiring = named_code(keys).get("controller.wiring")
+    words = ["flight-rl", "fly", "--controller", f"{folder}@{wiring}" if wiring else folder]
+    if (aircraft := keys.get("aircraft", DEFAULT_AIRCRAFT)) != DEFAULT_AIRCRAFT:
+        words += ["--aircraft", aircraft]
+    return shlex.join(words)
 
 
 def _training(keys: dict[str, Any], source: Path) -> Callable[..., Any]:

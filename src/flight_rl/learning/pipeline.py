@@ -158,27 +158,22 @@ class _Training:
         checkpoints.mkdir(exist_ok=True)
         start = None if self.setup.source is None else self.setup.source.group(stage)
         shortlist = []
-        if start is not None and getattr(
-            self._preset, f"{stage}_flights"
-        ):  # so tuning never makes it worse there
+        flights = self._preset.attitude_flights if inner is None else self._preset.altitude_flights
+        if start is not None and flights:  # so that tuning never makes those flights worse
             shortlist.append(_Candidate(Choice(candidate=0, updates=0), start))
         self.curves[stage] = []
         for index in range(settings.candidates):
             name, title = f"{stage}-{index}", f"{stage} SAC {index + 1}/{settings.candidates}"
             log = self.folder / run_folder.TENSORBOARD / name
             with watch_training(title, settings.updates, log, self._progress) as report:
-                seed, checkpoint = (
-                    candidate_seed(self._seed, stage, index),
-                    checkpoints / f"{name}.safetensors",
-                )
                 points = train_loop(
                     self.setup.wiring,
                     inner,
                     settings,
-                    seed,
+                    candidate_seed(self._seed, stage, index),
                     self._preset.aircraft,
                     report=report,
-                    checkpoint=checkpoint,
+                    checkpoint=checkpoints / f"{name}.safetensors",
                     start=start,
                     **self.setup.losses[stage],
                 )
