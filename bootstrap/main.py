@@ -15,7 +15,7 @@ import signal
 from collections.abc import Collection
 from pathlib import Path
 
-from bootstrap import dependencies, kernels, packages
+from bootstrap import dependencies, packages
 from bootstrap.stamps import say
 from bootstrap.workspace import SetupError, Workspace, choose_ros
 
@@ -40,7 +40,6 @@ def main(arguments: list[str]) -> int:
             say(_NO_ROS2_COMMAND)
             return 127
         prepare(workspace, extras)
-        kernels.drop_stale_caches(workspace)
     except (SetupError, OSError) as error:
         say(str(error))
         return 1
