@@ -19,6 +19,7 @@ AT_STOP = 0.98
 
 _DENSITY_HEIGHT = 9600.0  # m, over which the air's density falls by a factor e
 _LARGEST_HEIGHT_DIFFERENCE = 2e4  # m
+_LEAST_ACCELERATION = 0.1  # m/s^2
 _AIRSPEED_RANGE = (1 / 3, 10 / 3)  # in cruise airspeeds; what is safe to divide by
 _PRESSURE_RANGE = (0.3, 6.0)  # in cruise pressures
 
@@ -34,6 +35,11 @@ def aircraft_model(airframe: Airframe) -> Record:
         control_power=fields["input_matrix"][AXIS_RATES, range(3)],
         slowest_rate=np.array(min(airframe.servo_rates)),
     )
+
+
+def acceleration_per_throttle(airframe: Airframe) -> float:
+    """Of all engines together, in m/s^2; safe to divide by."""
+    return max(sum(engine[AIRSPEED] for engine in airframe.thrust_matrix), _LEAST_ACCELERATION)
 
 
 @kernel

@@ -22,10 +22,13 @@ def pack(**arrays: Vector) -> Record:
     return np.array([tuple(arrays.values())], layout)
 
 
-@kernel
-def clip(value: float, limit: float) -> float:
-    """`value` within plus and minus `limit`."""
+def within(value: float, limit: float) -> float:
+    """`value`, or the nearer of plus and minus `limit`."""
     return min(max(value, -limit), limit)
+
+
+clip = kernel(within)
+"""The same, for kernels."""
 
 
 @kernel

@@ -3,12 +3,12 @@
 import math
 
 from flight_rl.airframe import Airframe
+from flight_rl.control.aircraft_model import acceleration_per_throttle
 from flight_rl.control.interface import AIRSPEED, ALPHA, DT, GRAVITY, PITCH, ROLL, Vector
 
 _SPEED_GAIN = 0.35  # 1/s
 _INTEGRAL_GAIN = 0.05  # 1/s^2
 _FASTEST_REFERENCE = 10.0  # m/s^2; an airspeed that changes faster has jumped
-_LEAST_ACCELERATION = 0.1  # m/s^2 per unit of throttle, that is divided by
 
 
 class SpeedLoop:
@@ -16,7 +16,7 @@ class SpeedLoop:
 
     def __init__(self, airframe: Airframe) -> None:
         self._engines = len(airframe.thrust_matrix)
-        self._acceleration = max(sum(row[AIRSPEED] for row in airframe.thrust_matrix), _LEAST_ACCELERATION)
+        self._acceleration = acceleration_per_throttle(airframe)
         self._integral = airframe.trim_throttle
         self._last_airspeed: float | None = None
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from citation_sim import Servos
 from flight_rl.airframe import Airframe
+from flight_rl.control.aircraft_model import acceleration_per_throttle
 from flight_rl.control.interface import (
     AIRSPEED,
     ALPHA,
@@ -103,7 +104,7 @@ def varied_attitude(rng: np.random.Generator, evaluation: bool, airframe: Airfra
 def varied_altitude(rng: np.random.Generator, evaluation: bool, airframe: Airframe) -> Episode:
     """Random turns during climbs and descents whose rate changes at once or gradually."""
     longest = rng.choice([0.02, 0.02, 4.0])
-    spare = (1.0 - airframe.trim_throttle) * sum(engine[AIRSPEED] for engine in airframe.thrust_matrix)
+    spare = (1.0 - airframe.trim_throttle) * acceleration_per_throttle(airframe)
     best_climb = airframe.airspeed * min(spare / GRAVITY, _STEEPEST_CLIMB)
     climb = (
         _moves(rng, best_climb * rng.uniform(*_CLIMBS), pause=9.0, shortest=0.01, longest=longest).cumsum()

@@ -162,8 +162,10 @@ def weigh(hardware: Record, believed: float, seconds: float) -> None:
             product, square = products[index, servo], squares[index, servo]
             fitted = product / (square + abs(product) / _STRONGEST**2 + 1e-30)
             credit = 1.0 if product * believed >= 0.0 else _REVERSED_CREDIT
-            residuals[index, servo] = (1.0 + _UNEXPLAINED) * energy - credit * fitted * (
-                2.0 * product - fitted * square
+            residuals[index, servo] = (
+                (1.0 + _UNEXPLAINED) * energy
+                + hardware["slack"]
+                - credit * fitted * (2.0 * product - fitted * square)
             )
     least = _least(residuals)
     evidence = _EVIDENCE_RATE * seconds * max(1.0 - least / energy, 0.0) ** 2
@@ -236,6 +238,14 @@ def reopen_rate_limit(hardware: Record) -> None:
     for index in range(len(DELAYS)):
         for servo in range(_SERVOS):
             hardware["costs"][index, servo] = hardware["timing_costs"][index, servo % len(LAGS)]
+
+
+@kernel
+def reachable_commands(hardware: Record, margin: float) -> tuple[float, float]:
+    """The commands between which the servo needs no more than `margin` times its rate limit."""
+    position, servo = hardware["positions"][hardware["servo"]], hardware["servo"]
+    reach = margin * hardware["rate_limit"] * DT / _SERVO_SHARES[servo]
+    return position - reach, position + reach
 
 
 @kernel

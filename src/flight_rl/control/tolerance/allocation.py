@@ -13,6 +13,7 @@ import numpy as np
 from flight_rl.control.aircraft_model import AT_STOP, ELEVATOR, aircraft_model, lift_slope
 from flight_rl.control.estimation.belief import CHECKED, DOUBTED, TRUSTED, WEAKEST
 from flight_rl.control.estimation.estimator import Estimator
+from flight_rl.control.estimation.hardware import reachable_commands
 from flight_rl.control.interface import ALPHA, DT, Q, Vector
 from flight_rl.control.signals import Record, clip
 from flight_rl.kernels import kernel
@@ -117,22 +118,21 @@ def _allocate(
             )
             deflection = surface["rest"] if is_reversed else wanted[axis]  # which wound up meanwhile
             reachable = min(max(deflection / surface["divisor"], low), high)
-            surface["given"] = reachable * surface["divisor"]
+            nearest, furthest = reachable_commands(hardware[axis], surface["rate_margin"])
+            surface["given"] = min(max(reachable, nearest), furthest) * surface["divisor"]
             surface["rest"] += DT * clip((surface["given"] - surface["rest"]) / _REST_LAG, _REST_RATE / power)
 
-        rate_limit = surface["rate_margin"] * hardware[axis]["rate_limit"]
         surface["unmet"] = wanted[axis] - surface["given"]
+        wanted[axis] = reachable if surface["probed_for"] > 0.0 else surface["given"] / surface["divisor"]
         surface["is_returning"] |= surface["probed_for"] > 0.0
-        reach = DT * (
-            min(rate_limit, _TEST_RATE * model["servo_rates"][axis])
-            if surface["is_returning"]
-            else rate_limit
-        )
-        surface["is_returning"] &= abs(reachable - last_command[axis]) > reach
-        wanted[axis] = last_command[axis] + clip(reachable - last_command[axis], reach)
+        if surface["is_returning"]:
+            move, reach = wanted[axis] - last_command[axis], DT * _TEST_RATE * model["servo_rates"][axis]
+            wanted[axis], surface["is_returning"] = last_command[axis] + clip(move, reach), abs(move) > reach
         is_exhausted = surface["probed_for"] > 0.0 or not AT_STOP * low < reachable < AT_STOP * high
         surface["exhausted"] += DT / _EXHAUSTION_LAG * (is_exhausted - surface["exhausted"])
-        surface["fastest_jerk"] = rate_limit * abs(surface["divisor"]) * power
+        surface["fastest_jerk"] = (
+            surface["rate_margin"] * hardware[axis]["rate_limit"] * abs(surface["divisor"]) * power
+        )
 
 
 @kernel(error_model="numpy")

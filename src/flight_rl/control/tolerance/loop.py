@@ -9,7 +9,7 @@ from flight_rl.control.idhp.learner import Learner
 from flight_rl.control.interface import DT, LearnerStatus, Reference, Vector
 from flight_rl.control.sac.wiring.base import REFERENCE_PITCH, REFERENCE_ROLL, reference_row
 from flight_rl.control.sac.wiring.tuned_attitude import USUAL_JERKS
-from flight_rl.control.signals import DEG, Record, clip
+from flight_rl.control.signals import DEG, Record, within
 from flight_rl.control.speed import SpeedLoop
 from flight_rl.control.tolerance.allocation import Allocator
 from flight_rl.control.tolerance.envelope import Envelope
@@ -79,7 +79,7 @@ class FaultTolerantAttitudeLoop(EstimatingAttitudeLoop):
         )
         self._last_pitch = pitch
         if lost[ELEVATOR]:
-            references[0, REFERENCE_ROLL] = clip(reference.roll, _BANK_WITHOUT_ELEVATOR)
+            references[0, REFERENCE_ROLL] = within(reference.roll, _BANK_WITHOUT_ELEVATOR)
         self._envelope.limit(reading, references)
 
         gradient = learner.observe(reading, references, self._model, self.learning)

@@ -1,5 +1,6 @@
 """The reference governor, which turns a jump of a reference into an approach at a bounded rate."""
 
+import math
 from typing import NamedTuple
 
 from flight_rl.control.interface import DT, Vector
@@ -20,17 +21,20 @@ class Governor(NamedTuple):
 
 
 @kernel
-def govern(memory: Vector, reference: float, measured: float, governor: Governor) -> tuple[float, float]:
+def govern(
+    memory: Vector, reference: float, measured: float, governor: Governor, fastest: float = math.inf
+) -> tuple[float, float]:
     """The error from the governed reference g, and g's rate.
 
     g is the given reference r until that jumps or gets beyond the largest error. It then closes the gap by
     dg/dt = dr/dt + (r - g) / approach_lag, no faster than the approach rate. dr/dt is a backward difference.
+    Nor does g ever move faster than `fastest`.
     """
     rate = (reference - memory[GIVEN]) / DT
     if abs(rate) > governor.jump_rate:
         rate = 0.0
     closing = (reference - memory[GOVERNED] - rate * DT) / governor.approach_lag
-    rate = clip(rate + closing, max(abs(rate), governor.approach_rate))
+    rate = clip(rate + closing, min(max(abs(rate), governor.approach_rate), fastest))
     error = clip(memory[GOVERNED] + rate * DT - measured, governor.largest_error)
     memory[GIVEN], memory[GOVERNED] = reference, measured + error
     return error, rate

@@ -40,6 +40,8 @@ _ROLL_GOVERNOR = Governor(
 _SIDESLIP_GOVERNOR = Governor(
     jump_rate=15 * DEG, approach_rate=3 * DEG, approach_lag=1.0, largest_error=10 * DEG
 )
+_FASTEST_ROLL = 70 * DEG  # rad/s at cruise; less, where the ailerons could not stop it in time
+_SLOW_RUDDER_CAUTION = 2.0  # power of its slowness that divides the sideslip's sigma
 _ROLL_ACCELERATION_LAG = 0.03  # s
 _ROLL_ACCELERATION_SCALE, _LARGEST_ROLL_ACCELERATION = 50 * DEG, 125 * DEG  # rad/s^2
 _REWARD_SHARPNESS = 3.0  # per scale of sigma
@@ -145,8 +147,9 @@ def _track(memory: Record, estimate: Vector, reference: Vector) -> tuple[tuple[f
     pitch_error = clip(reference[REFERENCE_PITCH] - estimate[PITCH], _LARGEST_PITCH_ERROR)
     pitch_error *= math.exp(-_SLOW_ELEVATOR_CAUTION * memory["slowness"][ELEVATOR])
 
+    fastest = _FASTEST_ROLL * math.sqrt(estimate[PRESSURE]) * math.exp(-memory["slowness"][AILERON])
     roll_error, wanted_roll_rate = govern(
-        memory["roll_reference"], reference[REFERENCE_ROLL], estimate[ROLL], _ROLL_GOVERNOR
+        memory["roll_reference"], reference[REFERENCE_ROLL], estimate[ROLL], _ROLL_GOVERNOR, fastest
     )
     change = recent_change(memory["roll_rate_trail"], 0, wanted_roll_rate, _ROLL_ACCELERATION_LAG)
     acceleration, lead = (
@@ -163,7 +166,8 @@ def _track(memory: Record, estimate: Vector, reference: Vector) -> tuple[tuple[f
     errors = (
         (pitch_error - HORIZONS[ELEVATOR] * pitch_rate) / max(math.cos(estimate[ROLL]), _LEAST_COSINE),
         roll_error + HORIZONS[AILERON] * (wanted_roll_rate - roll_rate),
-        beta_error + HORIZONS[RUDDER] * (wanted_beta_rate - estimate[BETA_RATE]),
+        (beta_error + HORIZONS[RUDDER] * (wanted_beta_rate - estimate[BETA_RATE]))
+        * math.exp(-_SLOW_RUDDER_CAUTION * memory["slowness"][RUDDER]),
     )
     return errors, acceleration
 
