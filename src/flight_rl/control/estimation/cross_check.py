@@ -50,7 +50,7 @@ _FIRST_FEEDBACK, _FIRST_FEEDBACK_LAG = 0.3, 12.0  # 1/s and s, for an angle whos
 _ALPHA_MODEL_ERROR, _BETA_MODEL_ERROR = 3.0 * DEG, 2.0 * DEG  # the most that the triangle corrects
 _ROLL_DEAD_ZONE = 0.3 * DEG
 _SLOWEST_FIX = 25  # steps between two positions
-_FASTEST_ROTATION = 10.0  # rad/s
+_FASTEST_ROTATION, _SAME_RATE = 10.0, 1e-9  # rad/s
 _RATE_NOISE = 0.15 * DEG  # rad/s, that smoothing leaves in a rate from an angle
 _LONGEST_SMOOTHING = 10.0  # steps
 _FORCE_NOISE = 0.9  # g / (m sqrt(s)): five deviations of what the force's filter makes of a position's noise
@@ -99,7 +99,11 @@ def cross_check(check: Record, reading: Vector) -> None:
         relations.measured[i] = _motion(check, i)
     orient(relations, values)
     for i, rate in enumerate(body_rates(relations)):
-        relations.implied[i] = check.sensors[i].estimate = clip(rate, _FASTEST_ROTATION)
+        if (
+            abs(rate - relations.implied[i]) > _SAME_RATE
+        ):  # It is held between samples, as a gyro's reading is.
+            relations.implied[i] = clip(rate, _FASTEST_ROTATION)
+        check.sensors[i].estimate = relations.implied[i]
         screen(check, i, reading[i])
         check.gyros[i] = check.signals[i].value if check.sensors[i].state == OUTVOTED else values[i]
     relations.fixed_steps = relations.fixed_steps + 1 if _has_fix(check) else 0

@@ -31,15 +31,15 @@ _ATTITUDE_THRESHOLD = 5.0 * DEG
 _ATTITUDE_LAG = 0.8  # s, twice, which is about the force's lag
 _MISALIGNMENT = 0.5 * DEG  # of a healthy roll or pitch
 _ALPHA_THRESHOLD = 2.0 * DEG
-_ICING_LOSS = 0.35  # of the lift, the most
-_LIFT_GAIN = 0.25  # of the lift, the most that the linear model misses
+_LIFT_THRESHOLD = 0.15  # g
+_LIFT_UNCERTAINTY = 0.35  # of the lift, which is more than icing takes
 _SIDE_THRESHOLD = 0.06  # g, or 3.4 deg of bank
 _TURN_SHARE = 0.3  # of the pitch and yaw rates, which misdirect the lift less than the roll rate does
 _SLIP_UNCERTAINTY = 0.25  # of the side force that a sideslip may bring
 _SIDE_UNCERTAINTY = 0.4  # of the missing lift, which may pass for side force
 _LONE_ROLL_FACTOR = 1.75  # of that threshold: beyond a lost engine, so the force alone blames the roll
 _STALL_SHARE = 0.7  # of the stall's alpha, above which missing lift says nothing against the airspeed
-_UNSTALLED_SHARE = 0.35  # of the stall's alpha
+_UNSTALLED_SHARE = 0.5  # of the stall's alpha
 _STALL_PATIENCE = 1.5  # s
 _AGREEMENT = 0.5  # the least ratio of two estimates of one error
 _IMPOSSIBLE_PATH, _IMPOSSIBLE_UPDRAFT = 0.25, 15.0  # rad and m/s; both at once are no lasting wind
@@ -62,6 +62,7 @@ VOTE = np.dtype(
         ("filtered", "f8", (2, 3, 3)),
         ("swing", "f8", 2),  # g/s, how fast the lift turns, behind the stages of the same filter
         ("slip", "f8", 2),  # rad, the sideslip's size likewise
+        ("load", "f8", 2),  # g, the lift's size likewise
         ("quiet", "?"),  # whether the force is well within its thresholds
         ("stray_height", "f8"),  # m, by which the altitude has left the air data's climb
         ("stray_time", "f8"),  # s for which it has done so at half the impossible rate
@@ -107,7 +108,8 @@ def compare_attitude(vote: Record, relations: Record, gyros: Vector, leaking: bo
             filtered[0, row, axis] += share * (value - filtered[0, row, axis])
             filtered[1, row, axis] += share * (filtered[0, row, axis] - filtered[1, row, axis])
     swinging = (rolling + _TURN_SHARE * turning) * max(abs(relations.load), 1.0)
-    for stages, size in ((vote.swing, swinging), (vote.slip, abs(relations.sines[BETA]))):
+    slip = abs(relations.sines[BETA])
+    for stages, size in ((vote.swing, swinging), (vote.slip, slip), (vote.load, abs(relations.load))):
         stages[0] += share * (size - stages[0])
         stages[1] += share * (stages[0] - stages[1])
 
@@ -218,9 +220,8 @@ def _vote_on_altitude(vote: Record, relations: Record, time: float) -> None:
 @kernel
 def _vote_on_lift(vote: Record, relations: Record, values: Vector, noise: float) -> None:
     missing = relations.force[1, BELOW]
-    share = _ICING_LOSS if missing * relations.load > 0.0 else _LIFT_GAIN
-    threshold = _ALPHA_THRESHOLD * relations.pressure / relations.alpha_per_load
-    threshold += share * abs(relations.load) + noise
+    threshold = max(_ALPHA_THRESHOLD * relations.pressure / relations.alpha_per_load, _LIFT_THRESHOLD)
+    threshold += _LIFT_UNCERTAINTY * vote.load[1] + noise
     vote.quiet &= abs(missing) < _QUIET * threshold
     if abs(missing) < threshold:
         return
