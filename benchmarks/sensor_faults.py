@@ -1,4 +1,4 @@
-"""`python -m benchmarks.sensor_faults TABLE [FLIGHTS] [SEED]`: a table of docs/sensor-faults.md, for `hybrid`.
+"""`python -m benchmarks.sensor_faults TABLE [FLIGHTS] [SEED]`: a table of docs/sensor-faults.md.
 
 TABLE is `faults` (FLIGHTS for each cell), `drifts`, or `healthy` (FLIGHTS in all).
 """

@@ -3,6 +3,7 @@
     angle             attitude, and the force (roll) or the triangle (pitch, heading)
     gyro              attitude, while the angle's other relation holds
     alpha, beta, V    force and triangle
+    altitude          triangle alone, beyond any wind
 
 Each threshold grows with what unknown delays, noise, icing and a lost engine could explain.
 """
@@ -37,7 +38,7 @@ _SIDE_THRESHOLD = 0.06  # g, or 3.4 deg of bank
 _TURN_SHARE = 0.3  # of the pitch and yaw rates, which misdirect the lift less than the roll rate does
 _SLIP_UNCERTAINTY = 0.25  # of the side force that a sideslip may bring
 _SIDE_UNCERTAINTY = 0.4  # of the missing lift, which may pass for side force
-_LONE_ROLL_FACTOR = 1.75  # of that threshold: beyond a lost engine, so the force alone blames the roll
+_LONE_ROLL_FACTOR = 1.75  # of the side threshold: beyond a lost engine, so the force alone blames the roll
 _STALL_SHARE = 0.7  # of the stall's alpha, above which missing lift says nothing against the airspeed
 _UNSTALLED_SHARE = 0.5  # of the stall's alpha
 _STALL_PATIENCE = 1.5  # s
@@ -45,7 +46,7 @@ _AGREEMENT = 0.5  # the least ratio of two estimates of one error
 _IMPOSSIBLE_PATH, _IMPOSSIBLE_UPDRAFT = 0.25, 15.0  # rad and m/s; both at once are no lasting wind
 _IMPOSSIBLE_WIND, _IMPOSSIBLE_GUST = 65.0, 50.0  # m/s, horizontal and vertical
 _SUDDEN = 10.0  # s from half of that updraft to the whole; a pitch that no gyro contradicts drifts slower
-_CLOSE_AGREEMENT = 0.75
+_CLOSE_AGREEMENT = 0.75  # of two estimates, where no third relation decides
 _PATIENCE, _WIND_PATIENCE = 0.5, 15.0  # s for which a vote must stand; the second if only the triangle votes
 _START = 3.0  # s, in which no gust can have grown that large
 _QUIET = 0.4  # of a threshold, below which the wind is learned
@@ -54,11 +55,7 @@ _BODY, _EULER, _ALLOWANCE = range(3)
 
 VOTE = np.dtype(
     [
-        (
-            "sums",
-            "f8",
-            (3, 3),
-        ),  # rad: angles less gyros in body axes, the same in Euler angles, and tolerances
+        ("sums", "f8", (3, 3)),  # rad: angles less gyros in body axes and in Euler angles, and allowances
         ("filtered", "f8", (2, 3, 3)),
         ("swing", "f8", 2),  # g/s, how fast the lift turns, behind the stages of the same filter
         ("slip", "f8", 2),  # rad, the sideslip's size likewise
@@ -252,9 +249,8 @@ def _vote_on_side_force(vote: Record, relations: Record, noise: float) -> None:
         relations.pressure * (abs(relations.side_load_per_beta) + relations.side_load_spread) * vote.slip[1]
     )
     apparent = relations.apparent_wind
-    crab_squared = min(
-        (apparent[0] ** 2 + apparent[1] ** 2) / relations.airspeed**2, 1.0
-    )  # or a wrong heading
+    # What looks like a crosswind may be a wrong heading.
+    crab_squared = min((apparent[0] ** 2 + apparent[1] ** 2) / relations.airspeed**2, 1.0)
     misdirection = _MISALIGNMENT + 0.5 * crab_squared * abs(relations.sines[ROLL])
     threshold = _SIDE_THRESHOLD + misdirection * max(abs(relations.load), 1.0) + _SKEW * vote.swing[1]
     threshold += _SLIP_UNCERTAINTY * slip + _SIDE_UNCERTAINTY * abs(relations.force[1, BELOW]) + noise
