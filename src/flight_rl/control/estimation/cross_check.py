@@ -10,7 +10,14 @@ import math
 import numpy as np
 
 from flight_rl.airframe import Airframe
-from flight_rl.control.estimation.isolation import NOBODY, VOTE, angle_error, compare_attitude, outvoted
+from flight_rl.control.estimation.isolation import (
+    NOBODY,
+    VOTE,
+    angle_error,
+    compare_attitude,
+    is_acquitted,
+    outvoted,
+)
 from flight_rl.control.estimation.redundancy import (
     RELATIONS,
     body_rates,
@@ -56,7 +63,6 @@ _LONGEST_SMOOTHING = 10.0  # steps
 _FORCE_NOISE = 0.9  # g / (m sqrt(s)): five deviations of what the force's filter makes of a position's noise
 _FORCE_ROUNDING = 0.1  # g/m, what it makes of one tick of a rounded position
 _UNSETTLED_STEPS = 200  # of a fix, at which the noise still counts twice
-_RETRIAL_ERROR, _RETRIAL_STEPS = 6.0 * DEG, 1500  # an outvoted angle's estimate this wrong blames the gyro
 
 CROSS_CHECK = np.dtype(
     [
@@ -99,9 +105,7 @@ def cross_check(check: Record, reading: Vector) -> None:
         relations.measured[i] = _motion(check, i)
     orient(relations, values)
     for i, rate in enumerate(body_rates(relations)):
-        if (
-            abs(rate - relations.implied[i]) > _SAME_RATE
-        ):  # It is held between samples, as a gyro's reading is.
+        if abs(rate - relations.implied[i]) > _SAME_RATE:  # Else it is held, as a gyro's reading is.
             relations.implied[i] = clip(rate, _FASTEST_ROTATION)
         check.sensors[i].estimate = relations.implied[i]
         screen(check, i, reading[i])
@@ -177,9 +181,7 @@ def _hold_vote(check: Record) -> None:
         learn_wind(relations, vote.quiet, check.signals[ALTITUDE].unchanged == 0)
 
     if is_outvoted and ROLL <= absent <= HEADING:
-        sensor = check.sensors[absent]
-        wrong = -math.copysign(1.0, sensor.gap) * angle_error(relations, absent) - force_noise
-        liar = absent - ROLL if sensor.since > _RETRIAL_STEPS and wrong > _RETRIAL_ERROR else NOBODY
+        liar = absent - ROLL if is_acquitted(vote, relations, absent, check.sensors[absent].gap) else NOBODY
     elif absent != NOBODY and not (is_outvoted and absent <= R and ROLL <= liar <= HEADING):
         liar = NOBODY
     if liar == NOBODY:

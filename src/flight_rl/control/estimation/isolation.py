@@ -40,8 +40,6 @@ _SLIP_UNCERTAINTY = 0.25  # of the side force that a sideslip may bring
 _SIDE_UNCERTAINTY = 0.4  # of the missing lift, which may pass for side force
 _LONE_ROLL_FACTOR = 1.75  # of the side threshold: beyond a lost engine, so the force alone blames the roll
 _STALL_SHARE = 0.7  # of the stall's alpha, above which missing lift says nothing against the airspeed
-_UNSTALLED_SHARE = 0.5  # of the stall's alpha
-_STALL_PATIENCE = 1.5  # s
 _AGREEMENT = 0.5  # the least ratio of two estimates of one error
 _IMPOSSIBLE_PATH, _IMPOSSIBLE_UPDRAFT = 0.25, 15.0  # rad and m/s; both at once are no lasting wind
 _IMPOSSIBLE_WIND, _IMPOSSIBLE_GUST = 65.0, 50.0  # m/s, horizontal and vertical
@@ -49,6 +47,7 @@ _SUDDEN = 10.0  # s from half of that updraft to the whole; a pitch that no gyro
 _CLOSE_AGREEMENT = 0.75  # of two estimates, where no third relation decides
 _PATIENCE, _WIND_PATIENCE = 0.5, 15.0  # s for which a vote must stand; the second if only the triangle votes
 _START = 3.0  # s, in which no gust can have grown that large
+_APPEAL = 5.0  # s, which outlast a roll's transient in the force
 _QUIET = 0.4  # of a threshold, below which the wind is learned
 
 _BODY, _EULER, _ALLOWANCE = range(3)
@@ -68,6 +67,7 @@ VOTE = np.dtype(
         ("windless", "?"),  # whether calm air explains that better than the mean wind does
         ("patience", "f8"),  # s
         ("standing", "f8"),  # s
+        ("appeal", "f8"),  # s
     ]
 )
 
@@ -78,7 +78,7 @@ def forget(vote: Record) -> None:
     for row in range(3):
         for axis in range(3):
             vote.sums[row, axis] = vote.filtered[0, row, axis] = vote.filtered[1, row, axis] = 0.0
-    vote.standing = 0.0
+    vote.standing = vote.appeal = 0.0
 
 
 @kernel
@@ -128,11 +128,19 @@ def outvoted(vote: Record, relations: Record, values: Vector, force_noise: float
     if is_navigating(relations):
         _vote_on_altitude(vote, relations, time)
         _vote_on_lift(vote, relations, values, force_noise)
-        _vote_on_stall(vote, relations, values)
         _vote_on_side_force(vote, relations, force_noise)
         _vote_on_wind(vote, relations, time)
     vote.standing = vote.standing + DT if vote.suspect == last else 0.0
     return int(vote.suspect) if vote.standing >= vote.patience else NOBODY
+
+
+@kernel
+def is_acquitted(vote: Record, relations: Record, angle: int, gap: float) -> bool:
+    """Whether an outvoted angle has long been right after all: its estimate is wrong by the `gap` to it."""
+    error = angle_error(relations, angle)
+    is_right = abs(error) > _ATTITUDE_THRESHOLD and _agreement(-gap, error) > _AGREEMENT
+    vote.appeal = vote.appeal + DT if is_right else 0.0
+    return bool(vote.appeal > _APPEAL)
 
 
 @kernel
@@ -230,16 +238,6 @@ def _vote_on_lift(vote: Record, relations: Record, values: Vector, noise: float)
         _accuse(vote, ALPHA, alpha, calm)
     elif for_speed > _AGREEMENT:
         _accuse(vote, AIRSPEED, speed, speed_calm)
-
-
-@kernel
-def _vote_on_stall(vote: Record, relations: Record, values: Vector) -> None:
-    """In a stall the force has no vote. But no gust keeps an aircraft stalled that points along its path."""
-    if vote.suspect == NOBODY and relations.unstalled == 0.0:
-        error = triangle_error(relations, ALPHA, 1.0)
-        if values[ALPHA] - error < _UNSTALLED_SHARE * relations.stall_alpha:
-            _accuse(vote, ALPHA, error, False)
-            vote.patience = _STALL_PATIENCE
 
 
 @kernel

@@ -42,6 +42,7 @@ TRIANGLE_LAG = 0.25  # s
 FORCE_LAG = 0.7  # s, twice, after the triangle's lag twice
 
 _SETTLING_STEPS = 40  # of the ground velocity's filter
+_STALLED_PATH = 0.6  # of the stall's alpha, that the triangle must show before a stalled vane is believed
 _STALL_AFTERMATH = 1.0  # s for which the force's model is not trusted
 _WIND_MEMORY = 300.0  # s
 _FIRST_WIND_STEPS = 440  # of a fix, for which the wind is learned whatever the force says
@@ -55,7 +56,7 @@ RELATIONS = np.dtype(
     [
         ("cruise", "f8", 3),  # airspeed, altitude, alpha
         ("stall_alpha", "f8"),
-        ("unstalled", "f8"),  # s since alpha was beyond it
+        ("unstalled", "f8"),  # s since the aircraft was
         ("alpha_per_load", "f8"),  # rad/g at cruise
         ("side_load_per_beta", "f8"),  # g/rad at cruise, in a steady sideslip; of either sign
         ("side_load_spread", "f8"),  # g/rad, between that and a passing sideslip's
@@ -139,7 +140,9 @@ def orient(relations: Record, values: Vector) -> None:
     relations.airspeed = max(values[AIRSPEED], _LEAST_SPEED_RATIO * cruise_airspeed)
     density = math.exp(clip((cruise_altitude - values[ALTITUDE]) / _DENSITY_HEIGHT, 2.0))
     relations.pressure = density * (relations.airspeed / cruise_airspeed) ** 2
-    relations.unstalled = 0.0 if values[ALPHA] > relations.stall_alpha else relations.unstalled + DT
+    path_alpha = values[ALPHA] - triangle_error(relations, ALPHA, 1.0)
+    is_stalled = min(values[ALPHA], path_alpha / _STALLED_PATH) > relations.stall_alpha
+    relations.unstalled = 0.0 if is_stalled else relations.unstalled + DT
     lift = 1.0 + (min(values[ALPHA], relations.stall_alpha) - cruise_alpha) / relations.alpha_per_load
     relations.load = clip(relations.pressure * lift, _LOAD_RANGE)
 
