@@ -58,8 +58,8 @@ def test_it_flies_through_the_graph(built):
 def test_colcon_test_runs_the_tests(built):
     others = (path.name for path in built.folder.glob("src/flight_rl/tests/*") if path.name != "viewing")
     built.environ["PYTEST_ADDOPTS"] = " ".join(
-        ["-k test_aircraft", *(f"--ignore=tests/{name}" for name in others)]
+        ["-k test_frames", *(f"--ignore=tests/{name}" for name in others)]
     )
     built("colcon", "test", "--packages-ignore", "flight_rl_msgs", "--return-code-on-test-failure")
     report = (built.folder / "build/flight_rl/test_results/flight_rl/tests.xunit.xml").read_text()
-    assert "test_only_failed_surfaces_are_red" in report
+    assert "test_a_right_bank_raises_the_left_wing" in report
