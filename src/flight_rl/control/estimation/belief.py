@@ -42,6 +42,7 @@ _PATIENCE = 0.15  # s for which the filter may stay undecided before a test
 _HARD_PUSH = 1.2  # rad/s^2, from the command's mean
 _PUSH_LAG = 2.0  # s, of that mean
 _SHORTEST_TEST = 0.25  # s, besides the delay and the lag
+_LONGEST_CHECK = 0.8  # s, likewise
 _FIRST_CHECK, _CHECK_INTERVAL = 0.35, 5.0  # s at a stop
 _LARGE_CHANGE = 2.0  # factor
 _CONTRADICTION = 0.3  # s for which the hardware's range must exclude the filter's estimate to reopen it
@@ -138,8 +139,13 @@ def believe(
             belief["standing"] = DOUBTED
         is_shown = is_fallen and is_in_range and abs(estimate) > _SHOWN * deviation
         if (is_sign_sure or is_dead or is_shown) and seen_for > _SHORTEST_TEST:
-            _settle(belief, 0.0 if is_dead else _median(weakest, estimate, strongest), command)
-            belief["check_in"] = _CHECK_INTERVAL
+            # The strongest that it may be, since a surface stronger than believed overshoots.
+            far_end = min(max(strongest if estimate > 0.0 else -weakest, 0.0), abs(confirmed))
+            size = max(far_end, abs(_median(weakest, estimate, strongest)))
+            _settle(belief, 0.0 if is_dead else math.copysign(size, estimate), command)
+        elif belief["standing"] == CHECKED and seen_for > _LONGEST_CHECK:
+            belief["standing"] = DOUBTED if is_fallen or is_at_stop else TRUSTED
+        belief["check_in"] = _CHECK_INTERVAL
     elif belief["changed_for"] > _CHANGE_PERSISTENCE:
         if is_sign_kept:
             _settle(belief, estimate + (not is_clean) * math.copysign(deviation, estimate), command)

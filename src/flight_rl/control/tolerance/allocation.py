@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from flight_rl.control.aircraft_model import AT_STOP, ELEVATOR, aircraft_model, lift_slope
-from flight_rl.control.estimation.belief import CHECKED, DOUBTED, TRUSTED, WEAKEST
+from flight_rl.control.estimation.belief import DOUBTED, TRUSTED, WEAKEST
 from flight_rl.control.estimation.estimator import Estimator
 from flight_rl.control.estimation.hardware import reachable_commands
 from flight_rl.control.interface import ALPHA, DT, Q, Vector
@@ -27,7 +27,7 @@ _TEST_RATE = 4.0  # in the airframe's servo rates; a jump that outran the servo 
 _EXHAUSTION_LAG = 0.1  # s
 _REST_LAG = 1.0  # s
 _REST_RATE = 0.2  # rad/s^3; a command that runs away leaves the rest position behind
-_DEAD_ROOM = 0.3  # rad/s^2, by which a dead surface's command may leave its rest
+_DEAD_ROOM = 0.05  # share of the travel at cruise, by which a dead surface's command may leave its rest
 _TEST_PROBE, _DEAD_PROBE = 0.5, 0.12  # rad/s^2 of a healthy surface
 _PROBE_GROWTH = 1.0  # rad/s^3, while a test shows nothing
 _LARGEST_PROBE = 0.15  # share of the travel
@@ -40,6 +40,7 @@ _SURFACE = np.dtype(
         ("lost", "?"),
         ("unmet", "f8"),  # rad of the wanted deflection, in the latest step
         ("exhausted", "f8"),  # rises to 1 while the surface is rocked or at its stop
+        ("stop", "f8"),  # the sign of the deflection that it cannot follow, or 0 for both
         ("fastest_jerk", "f8"),  # rad/s^3 at the cruise condition
         ("rate_margin", "f8"),
         ("rest", "f8"),  # rad, the recent mean of the deflection that was given
@@ -94,41 +95,35 @@ def _allocate(
         surface["dead_for"] = surface["dead_for"] + DT if is_dead else 0.0
         surface["lost"] = surface["dead_for"] > _LOST_AFTER
 
+        is_resting = is_dead or standing == DOUBTED
+        if is_resting:
+            _rest(model, surface, axis, wanted[axis], pressure, is_dead, standing == TRUSTED)
+        else:
+            _divide(model, surface, hardware[axis], axis, wanted[axis])
+        command = surface["given"] / surface["divisor"]
+        is_exhausted = is_resting or not AT_STOP * low < command < AT_STOP * high
+        if is_exhausted:
+            surface["stop"] = 0.0 if is_resting else math.copysign(1.0, surface["given"])
+
         if is_dead or standing != TRUSTED:
-            if is_dead:
-                trim = _trim(model, axis, pressure) * surface["divisor"]
-                surface["rest"] += DT / _REST_LAG * (trim - surface["rest"])
-            if standing != CHECKED:
-                room = (standing == TRUSTED) * _DEAD_ROOM / (pressure * power) * abs(surface["divisor"])
-                surface["given"] = surface["rest"] + clip(wanted[axis] - surface["rest"], room)
             probe = (
                 _DEAD_PROBE
                 if standing == TRUSTED
                 else _TEST_PROBE + _PROBE_GROWTH * beliefs[axis]["tested_for"]
             )
-            reachable = _rock(
-                surface, min(probe / (pressure * power), _LARGEST_PROBE * (high - low)), low, high
-            )
+            size = min(probe / (pressure * power), _LARGEST_PROBE * (high - low))
+            surface["probed_for"] += DT
+            command = min(max(command, low + size), high - size) + size * _probe(surface["probed_for"])
         else:
-            size = max(abs(surface["belief"]), WEAKEST, _FASTEST_FALL * abs(surface["divisor"]))
-            is_reversed = surface["belief"] * surface["divisor"] < 0.0
-            surface["divisor"], surface["probed_for"] = (
-                math.copysign(min(size, _STRONGEST), surface["belief"]),
-                0.0,
+            surface["probed_for"] = 0.0
+        if is_resting or surface["is_returning"]:
+            move, reach = command - last_command[axis], DT * _TEST_RATE * model["servo_rates"][axis]
+            command, surface["is_returning"] = (
+                last_command[axis] + clip(move, reach),
+                is_resting or abs(move) > reach,
             )
-            deflection = surface["rest"] if is_reversed else wanted[axis]  # which wound up meanwhile
-            reachable = min(max(deflection / surface["divisor"], low), high)
-            nearest, furthest = reachable_commands(hardware[axis], surface["rate_margin"])
-            surface["given"] = min(max(reachable, nearest), furthest) * surface["divisor"]
-            surface["rest"] += DT * clip((surface["given"] - surface["rest"]) / _REST_LAG, _REST_RATE / power)
 
-        surface["unmet"] = wanted[axis] - surface["given"]
-        wanted[axis] = reachable if surface["probed_for"] > 0.0 else surface["given"] / surface["divisor"]
-        surface["is_returning"] |= surface["probed_for"] > 0.0
-        if surface["is_returning"]:
-            move, reach = wanted[axis] - last_command[axis], DT * _TEST_RATE * model["servo_rates"][axis]
-            wanted[axis], surface["is_returning"] = last_command[axis] + clip(move, reach), abs(move) > reach
-        is_exhausted = surface["probed_for"] > 0.0 or not AT_STOP * low < reachable < AT_STOP * high
+        surface["unmet"], wanted[axis] = wanted[axis] - surface["given"], command
         surface["exhausted"] += DT / _EXHAUSTION_LAG * (is_exhausted - surface["exhausted"])
         surface["fastest_jerk"] = (
             surface["rate_margin"] * hardware[axis]["rate_limit"] * abs(surface["divisor"]) * power
@@ -136,21 +131,44 @@ def _allocate(
 
 
 @kernel(error_model="numpy")
-def _trim(model: Record, axis: int, pressure: float) -> float:
-    """The healthy aircraft's deflection in level flight at this dynamic pressure."""
-    alpha = (axis == ELEVATOR) * (1.0 - pressure) / lift_slope(model, pressure)
-    trim: float = (
-        model["trim_command"][axis] - alpha * model["state_matrix"][Q, ALPHA] / model["control_power"][axis]
-    )
-    return trim
+def _divide(model: Record, surface: Record, hardware: Record, axis: int, wanted: float) -> None:
+    """Give as much of the deflection as the travel and the servo allow."""
+    if surface["belief"] * surface["divisor"] < 0.0:
+        surface["is_returning"] = True
+    if surface["is_returning"]:
+        wanted = surface["rest"]  # or it would wind up while the surface works against it
+    size = max(abs(surface["belief"]), WEAKEST, _FASTEST_FALL * abs(surface["divisor"]))
+    surface["divisor"] = divisor = math.copysign(min(size, _STRONGEST), surface["belief"])
+    lowest, highest = reachable_commands(hardware, surface["rate_margin"])
+    command = min(max(wanted / divisor, lowest), highest)
+    surface["given"] = divisor * min(max(command, model["command_low"][axis]), model["command_high"][axis])
+    fastest = _REST_RATE / abs(model["control_power"][axis])
+    surface["rest"] += DT * clip((surface["given"] - surface["rest"]) / _REST_LAG, fastest)
 
 
 @kernel(error_model="numpy")
-def _rock(surface: Record, size: float, low: float, high: float) -> float:
-    """The command for the given deflection, with the probe added."""
-    surface["probed_for"] += DT
+def _rest(
+    model: Record, surface: Record, axis: int, wanted: float, pressure: float, is_dead: bool, has_room: bool
+) -> None:
+    """Give the deflection of before the fault. A dead surface's drifts to the trim of level flight."""
+    power = model["control_power"][axis]
+    if is_dead:
+        alpha = (axis == ELEVATOR) * (1.0 - pressure) / lift_slope(model, pressure)
+        trim = model["trim_command"][axis] - alpha * model["state_matrix"][Q, ALPHA] / power
+        surface["rest"] += DT / _REST_LAG * (trim * surface["divisor"] - surface["rest"])
+    room = (
+        has_room
+        * _DEAD_ROOM
+        * (model["command_high"][axis] - model["command_low"][axis])
+        * abs(surface["divisor"])
+        / pressure
+    )
+    surface["given"] = surface["rest"] + clip(wanted - surface["rest"], room)
+
+
+@kernel
+def _probe(time: float) -> float:
     wave = 0.0
     for share, frequency in _PROBE_SINES:
-        wave += share * math.sin(frequency * surface["probed_for"])
-    command: float = min(max(surface["given"] / surface["divisor"], low + size), high - size) + size * wave
-    return command
+        wave += share * math.sin(frequency * time)
+    return wave

@@ -119,7 +119,9 @@ def _report_limits(memories: Record, surfaces: Record, rudder_banks: bool) -> No
     memory = memories[0]
     for axis in range(3):
         memory["deflections"][axis] -= surfaces[axis]["unmet"]
-        memory["exhausted"][axis] = 1.0 if rudder_banks and axis == RUDDER else surfaces[axis]["exhausted"]
+        is_taken = rudder_banks and axis == RUDDER
+        memory["exhausted"][axis] = 1.0 if is_taken else surfaces[axis]["exhausted"]
+        memory["stops"][axis] = 0.0 if is_taken else surfaces[axis]["stop"]
         slowness = math.log(USUAL_JERKS[axis] / surfaces[axis]["fastest_jerk"])
         memory["slowness"][axis] = min(max(slowness, 0.0), _LARGEST_SLOWNESS)
 

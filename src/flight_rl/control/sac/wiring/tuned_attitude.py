@@ -29,6 +29,7 @@ HORIZONS = np.array([0.3, 0.3, 0.4])  # s, in sigma
 _ERROR_SCALES = np.radians([1.0, 0.7, 0.25])
 _LARGEST_ERRORS = np.radians([12.0, 25.0, 6.0])
 _EXHAUSTED_ERRORS = 0.3 * _ERROR_SCALES
+_CORRECTIONS = (-1.0, -1.0, 1.0)  # the sign of the deflection that corrects a positive error
 _LARGEST_PITCH_ERROR = 4 * DEG
 _SLOW_ELEVATOR_CAUTION = (
     0.6  # power of its slowness that divides the pitch error, or the outer loop outruns it
@@ -53,7 +54,7 @@ _ERROR_JACOBIAN[[0, 1, 2], [1, 0, 2]] = HORIZONS * [-1.0, -1.0, 1.0]
 _ACCELERATIONS = np.array([1.104, 3.966, 0.408])  # rad/s^2 per unit of action
 USUAL_JERKS = _ACCELERATIONS * [4.0, 4.0, 10 / 3]  # rad/s^3; no surface is asked for more
 _USUAL_ROLL_DAMPING, _USUAL_YAW_DAMPING = 4.09, 4.4  # 1/s at cruise, the latter with a yaw damper
-_DAMPER_WASHOUT = 4.0  # s
+_DAMPER_WASHOUT, _LARGEST_DAMPER_GAIN = 4.0, 1.5  # s
 _SMOOTHING = 0.5  # share a step of each of two filters in a row: less noise than one filter of the same lag
 _TYPICAL_SERVO_LAG = 0.06  # s
 _TRAIL_LAG = 0.25  # s
@@ -83,6 +84,7 @@ _MEMORY = np.dtype(
         ("servo_positions", "f8", 3),
         ("held_back", "f8", 3),  # by the rate limit in the latest step, rad
         ("exhausted", "f8", 3),  # near 1 for a surface that can do no more, whose error is then hidden
+        ("stops", "f8", 3),  # the sign of the deflection that it cannot follow, or 0 for both
         ("slowness", "f8", 3),  # log of USUAL_JERKS over the jerk that a surface can give
     ]
 )
@@ -182,7 +184,7 @@ def _augment(model: Record, memory: Record, estimate: Vector) -> None:
     washed_out = recent_change(
         memory["yaw_rate_trail"], 0, clip(estimate[R], _LARGEST_STATE), _DAMPER_WASHOUT
     )
-    memory["augmentation"][RUDDER] = -lacking * washed_out / power[RUDDER]
+    memory["augmentation"][RUDDER] = clip(-lacking / power[RUDDER], _LARGEST_DAMPER_GAIN) * washed_out
 
 
 @kernel
@@ -214,6 +216,8 @@ def _observe(models: Record, memories: Record, estimates: Vector, references: Ve
         _augment(model, memory, estimate)
 
         for axis in range(3):
+            if errors[axis] * _CORRECTIONS[axis] * memory["stops"][axis] < 0.0:
+                memory["exhausted"][axis] = 0.0
             shrink = (_EXHAUSTED_ERRORS[axis] / _LARGEST_ERRORS[axis]) ** memory["exhausted"][axis]
             error = clip(errors[axis], shrink * _LARGEST_ERRORS[axis]) / _ERROR_SCALES[axis]
             seen[_ERRORS + axis] = math.asinh(error)
