@@ -11,10 +11,10 @@ from flight_rl import fly, load_controller
 from flight_rl.control.registry import SHIPPED
 from flight_rl.control.weights import load_weights
 from flight_rl.errors import InputError
-from flight_rl.files import locked
 from flight_rl.learning import pipeline
 from flight_rl.learning.presets import load_preset
 from flight_rl.learning.run_folder import read_record
+from flight_rl.outputs import locked
 
 TINY = """
 extends: paper-hybrid

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from flight_rl.files import replacing
+from flight_rl.outputs import replacing
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 

@@ -18,7 +18,7 @@ def export(
     """Write a recorded flight as CSV, with a row a step."""
     from flight_rl.analysis.bag_reader import Bag
     from flight_rl.analysis.export import export_flight
-    from flight_rl.files import new_file
+    from flight_rl.outputs import new_file
 
     with Bag(bag, namespace) as opened, new_file(out, "flight.csv") as file:
         export_flight(file.partial, opened)

@@ -24,8 +24,8 @@ def identify(
 
     from citation_sim.identification import figure, fit, scoring
     from citation_sim.identification.records import load_records
-    from flight_rl.files import new_folder, write_atomically
     from flight_rl.jobs.progress import progress_bar
+    from flight_rl.outputs import new_folder, write_atomically
 
     training, held_out = fit.split(load_records(records.expanduser()))
     folder = new_folder(out, "identify")

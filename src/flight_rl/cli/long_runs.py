@@ -23,7 +23,7 @@ Workers = Annotated[
 @contextmanager
 def resumable_folder(chosen: Path | None, label: str) -> Iterator[Path]:
     """The run's folder. Ctrl-C or SIGTERM ends the run with a message that says how to go on."""
-    from flight_rl.files import new_folder
+    from flight_rl.outputs import new_folder
 
     folder = new_folder(None, label) if chosen is None else chosen.expanduser()
     print(f"Writing to {folder}", file=sys.stderr, flush=True)

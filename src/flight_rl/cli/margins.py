@@ -29,8 +29,8 @@ def margins(
     from flight_rl.analysis.margins_report import describe, draw
     from flight_rl.analysis.style import render
     from flight_rl.control.spec import ControllerSpec
-    from flight_rl.files import new_folder, write_atomically
     from flight_rl.flight.scenario import load_scenario
+    from flight_rl.outputs import new_folder, write_atomically
     from flight_rl.ros.roles import LOST_CONTROL_STATUS
 
     conditions, spec = load_scenario(scenario, aircraft), ControllerSpec.parse(controller)

@@ -39,7 +39,7 @@ def plot(
     from flight_rl.analysis.flight_figure import draw_flights
     from flight_rl.analysis.overlay import read_flights
     from flight_rl.analysis.style import render
-    from flight_rl.files import new_file
+    from flight_rl.outputs import new_file
 
     with ExitStack() as stack:
         opened = [stack.enter_context(Bag(path, namespace)) for path in bags]

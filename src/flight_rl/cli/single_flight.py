@@ -14,12 +14,12 @@ from flight_rl.control.interface import DT
 from flight_rl.control.registry import load_controller
 from flight_rl.control.spec import ControllerSpec
 from flight_rl.errors import FlightRlError, InputError, require_extra
-from flight_rl.files import new_folder, write_atomically
 from flight_rl.flight.loop import Flight, Observer, Sample
 from flight_rl.flight.scenario import Scenario
 from flight_rl.flight.score import Result
 from flight_rl.flight.trace import Trace
 from flight_rl.jobs.progress import progress_bar
+from flight_rl.outputs import new_folder, write_atomically
 from flight_rl.plants.aircraft import load_plant
 from flight_rl.plants.interface import Plant
 from flight_rl.recording.bag_writer import record

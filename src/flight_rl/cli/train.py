@@ -43,9 +43,9 @@ def train(
     require_extra("torch", "train")
     require_extra("tensorboard", "train")
     from flight_rl.control.spec import folder_text
-    from flight_rl.files import new_folder
     from flight_rl.learning.presets import named_code
     from flight_rl.learning.run_folder import REQUEST_FILE, read_request
+    from flight_rl.outputs import new_folder
 
     typed = ([preset] if preset else []) + (["--aircraft", aircraft] if aircraft else [])
     keys, source = (

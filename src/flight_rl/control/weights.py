@@ -13,7 +13,8 @@ import safetensors.numpy
 
 from flight_rl.control.interface import Vector
 from flight_rl.errors import InputError
-from flight_rl.files import check_version, write_atomically
+from flight_rl.files import check_version
+from flight_rl.outputs import write_atomically
 
 WEIGHTS_FILE = "controller.safetensors"
 FORMAT_VERSION = 1

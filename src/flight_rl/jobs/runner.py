@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from flight_rl.errors import FlightRlError, InputError
-from flight_rl.files import new_folder
 from flight_rl.jobs.cluster import ClusterWorkers
 from flight_rl.jobs.journal import JobResult, Journal, Upgrade
 from flight_rl.jobs.progress import progress_bar
 from flight_rl.jobs.workers import LocalWorkers, Pending, Workers, available_cores
+from flight_rl.outputs import new_folder
 
 JOURNAL = "journal.sqlite"
 

@@ -10,7 +10,7 @@ import safetensors.torch
 from torch import Tensor
 
 from flight_rl.errors import InputError
-from flight_rl.files import write_atomically
+from flight_rl.outputs import write_atomically
 
 FORMAT = "flight_rl checkpoint"
 VERSION = 1

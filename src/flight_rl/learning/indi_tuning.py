@@ -31,12 +31,12 @@ from flight_rl.control.baselines.indi_law import (
 )
 from flight_rl.control.interface import ALTITUDE, BETA, DT, ROLL, STATES, SURFACES, Controller, R, Vector
 from flight_rl.control.signals import Record
-from flight_rl.files import write_atomically
 from flight_rl.flight.hardware import SensorBank
 from flight_rl.flight.loop import Flight
 from flight_rl.flight.scenario import Scenario, load_scenario
 from flight_rl.jobs.progress import progress_bar
 from flight_rl.kernels import kernel
+from flight_rl.outputs import write_atomically
 from flight_rl.plants.aircraft import load_plant
 
 _TASK = {

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 from flight_rl import __version__
 from flight_rl.control.weights import WEIGHTS_FILE, Arrays, Weights, grouped, load_weights, save_weights
-from flight_rl.files import write_atomically
 from flight_rl.flight.score import Result
 from flight_rl.jobs.progress import progress_bar
 from flight_rl.learning import run_folder
@@ -24,6 +23,7 @@ from flight_rl.learning.setup import Setup, load_setup
 from flight_rl.learning.stages import train_loop
 from flight_rl.learning.trainer import CurvePoint, TrainingDivergedError
 from flight_rl.learning.validation import fly_frozen_attitude, fly_weights, judge
+from flight_rl.outputs import write_atomically
 
 
 def train(

@@ -11,8 +11,9 @@ import numpy as np
 
 from flight_rl.airframe import Airframe, default_airframe
 from flight_rl.errors import InputError
-from flight_rl.files import Settings, locked, validate, write_atomically
+from flight_rl.files import Settings, validate
 from flight_rl.learning.presets import named_code
+from flight_rl.outputs import locked, write_atomically
 
 REQUEST_FILE = "request.json"
 RECORD_FILE = "training.json"

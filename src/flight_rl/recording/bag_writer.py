@@ -14,9 +14,9 @@ import yaml
 from flight_rl.control.interface import Reference
 from flight_rl.control.spec import ControllerSpec
 from flight_rl.errors import FlightRlError, InputError
-from flight_rl.files import write_atomically
 from flight_rl.flight.loop import Flight, Sample
 from flight_rl.flight.score import Result
+from flight_rl.outputs import write_atomically
 from flight_rl.recording import messages
 from flight_rl.recording.bag_steps import encode_samples
 from flight_rl.recording.bag_storage import METADATA_FILE

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from flight_rl.analysis.style import render
-from flight_rl.files import write_atomically
 from flight_rl.jobs.runner import JobRunner
+from flight_rl.outputs import write_atomically
 from flight_rl.papers.output import REPORT
 from flight_rl.papers.phihp import experiments, figures
 from flight_rl.papers.phihp.page import build_page

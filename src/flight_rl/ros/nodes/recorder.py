@@ -8,8 +8,8 @@ from typing import Any
 from flight_rl_msgs.msg import FlightStatus
 from rclpy.serialization import serialize_message
 
-from flight_rl.files import new_folder
 from flight_rl.flight.loop import Observer
+from flight_rl.outputs import new_folder
 from flight_rl.recording import messages
 from flight_rl.recording.bag_steps import to_sample
 from flight_rl.recording.bag_writer import BagWriter
