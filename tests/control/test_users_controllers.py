@@ -124,6 +124,26 @@ def test_a_users_loop_that_gives_nan_is_not_held():
         flight_rl.fly(SHORT, Broken)
 
 
+def test_an_exception_in_a_loops_other_methods_names_the_step_once():
+    class Sensing(AttitudeLoop):
+        left = 5
+
+        def sense(self, extra):
+            self.left -= 1
+            return 1 / self.left
+
+        def _command(self, reading, reference, pitch):
+            return 0, 0, 0
+
+    class Derived(Sensing):
+        def sense(self, extra):
+            super().sense(extra=extra)
+
+    with pytest.raises(ControllerError, match=r"(?s)^at step 4 .*1 / self.left") as caught:
+        flight_rl.fly(SHORT, Derived)
+    assert isinstance(caught.value.__cause__, ZeroDivisionError)
+
+
 def test_a_loop_whose_reset_leaves_ours_out_is_told_so():
     class Forgetful(AttitudeLoop):
         def reset(self):

@@ -9,7 +9,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial, wraps
+from types import FunctionType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -94,7 +95,11 @@ class _Loop:
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        cls.is_users = cls.is_users or not cls.__module__.startswith("flight_rl.")
+        if not cls.__module__.startswith("flight_rl."):
+            cls.is_users = True
+            for name in ("reset", "sense", "status", "sensor_health"):
+                if isinstance(method := vars(cls).get(name), FunctionType):
+                    setattr(cls, name, _naming_the_step(method))
         cls.senses = cls.senses or "sense" in vars(cls)
 
     def __init__(self, airframe: Airframe | None = None) -> None:
@@ -314,8 +319,21 @@ def call_users(step: int, function: Callable[..., Any], *arguments: Any) -> Any:
     """Call the user's code, and name the step in any exception from it."""
     try:
         return function(*arguments)
+    except ControllerError:
+        raise
     except (Exception, SystemExit) as error:
         raise _error(step, f"raised an exception:\n{users_traceback(error)}") from error
+
+
+def _naming_the_step(method: Callable[..., Any]) -> Callable[..., Any]:
+    """A method of a user's loop that the stages call directly, as `call_users` would call it."""
+
+    @wraps(method)
+    def call(loop: _Loop, *arguments: Any, **keywords: Any) -> Any:
+        step = 0 if method.__name__ == "reset" else getattr(loop, "_steps_flown", 0)
+        return call_users(step, partial(method, **keywords), loop, *arguments)
+
+    return call
 
 
 def users_numbers(step: int, given: object, count: int, meaning: str) -> list[float]:

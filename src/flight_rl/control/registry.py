@@ -171,14 +171,20 @@ def _adopt(given: Any, name: str, airframe: Airframe, low_pass_filter: bool) -> 
     return Controller(name, PassThroughLoop(airframe), WholeControllerLoop(given, airframe))
 
 
+def users_definitions(given: Any) -> list[Any]:
+    """The user's own classes or function behind a controller that is given as an object."""
+    parts = (given, given.attitude_loop, given.altitude_loop) if isinstance(given, Controller) else (given,)
+    definitions = (
+        part if inspect.isclass(part) or inspect.isfunction(part) else type(part) for part in parts
+    )
+    return [each for each in definitions if not each.__module__.startswith("flight_rl.")]
+
+
 def _source_sha256(given: Any) -> str:
     """The hash of the file that defines a user's object; empty if there is none, as in a notebook."""
-    parts = (given, given.attitude_loop, given.altitude_loop) if isinstance(given, Controller) else (given,)
-    for part in parts:
-        definition = part if inspect.isclass(part) or inspect.isfunction(part) else type(part)
-        if not definition.__module__.startswith("flight_rl."):
-            with suppress(OSError, TypeError):
-                return hashlib.sha256(Path(inspect.getfile(definition)).read_bytes()).hexdigest()
+    for definition in users_definitions(given):
+        with suppress(OSError, TypeError):
+            return hashlib.sha256(Path(inspect.getfile(definition)).read_bytes()).hexdigest()
     return ""
 
 

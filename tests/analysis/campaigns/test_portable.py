@@ -1,5 +1,7 @@
+import importlib
 import pickle
 import shutil
+import sys
 
 import flight_rl
 from flight_rl.analysis.campaigns.portable import PortableAircraft, PortableController
@@ -23,6 +25,24 @@ def test_an_object_travels_with_its_state():
     there, here = flight_rl.fly(SHORT, sent.load()), flight_rl.fly(SHORT, Constant(0.01))
     assert (there.controller, there.trajectory_sha256) == ("Constant", here.trajectory_sha256)
     assert sent.sha256 != PortableController.pack(Constant(0.02)).sha256
+
+
+def test_a_class_travels_with_the_users_modules(tmp_path, monkeypatch):
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/sent_gains.py").write_text("def elevator(): return 0.125")
+    (tmp_path / "own/sent_law.py").write_text(
+        "import flight_rl, sent_gains\n"
+        "class Law(flight_rl.AttitudeLoop):\n"
+        "    def reset(self): super().reset()\n"
+        "    def _command(self, *_): return sent_gains.elevator(), 0, 0"
+    )
+    monkeypatch.syspath_prepend(tmp_path / "own")
+    packed = PortableController.pack(importlib.import_module("sent_law").Law)
+    shutil.rmtree(tmp_path / "own")
+    del sys.modules["sent_law"], sys.modules["sent_gains"]
+    there = packed.load()
+    assert there.step([1.0] * 12, flight_rl.Reference(0.0))[0] == 0.125
+    assert there.source_sha256 == packed.source_sha256 != ""
 
 
 def test_an_aircraft_file_travels(tmp_path):

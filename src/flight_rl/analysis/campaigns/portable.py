@@ -1,12 +1,14 @@
 """Controllers and aircraft in forms that can be sent to a worker on another machine."""
 
 import hashlib
+import inspect
 import os
 import pickle
+import sys
 import tempfile
 import uuid
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +17,7 @@ import cloudpickle
 
 from flight_rl.airframe import Airframe
 from flight_rl.control.interface import Controller
-from flight_rl.control.registry import ControllerLike, load_controller, weights_path
+from flight_rl.control.registry import ControllerLike, load_controller, users_definitions, weights_path
 from flight_rl.control.spec import ControllerSpec
 from flight_rl.control.weights import WEIGHTS_FILE
 from flight_rl.errors import FlightRlError, InputError
@@ -81,7 +83,7 @@ class PortableController:
             code = PortableCode.pack(controller.code) if controller.code else None
             return cls(controller, *hashes, path.read_bytes() if path else None, code)
         try:
-            pickled = cloudpickle.dumps(controller)
+            pickled = _pickle_with_source(controller)
         except (pickle.PicklingError, TypeError) as error:
             raise InputError(f"{loaded.name} cannot be sent to a worker ({error}); give its class") from None
         return cls(ControllerSpec(loaded.name), *hashes, pickled=pickled, state_sha256=_state(controller))
@@ -103,6 +105,7 @@ class PortableController:
             weights = None if self.weights is None else unpack({WEIGHTS_FILE: self.weights})
             given = replace(self.spec, weights=weights, code=self.code.locate() if self.code else None)
         controller = load_controller(given, airframe=airframe, low_pass_filter=low_pass_filter)
+        controller.source_sha256 = self.source_sha256
         # A user's arguments may choose other weights.
         if controller.weights_sha256 != self.weights_sha256 and not self.spec.arguments:
             raise FlightRlError(
@@ -142,6 +145,26 @@ class PortableAircraft:
         root = os.path.commonpath([path.parent for path in self.files])
         copies = {str(path.relative_to(root)): content for path, content in self.files.items()}
         return str(unpack(copies) / next(iter(copies)))
+
+
+def _pickle_with_source(given: Any) -> bytes:
+    """Pickle an object with the code that it uses from the user's modules, which a worker may not have."""
+    files: set[Path] = set()
+    for definition in users_definitions(given):
+        file = Path(getattr(inspect.getmodule(definition), "__file__", None) or "")
+        if file.suffix == ".py" and not {"site-packages", "dist-packages"} & set(file.parts):
+            root = file.parents[definition.__module__.count(".") + (file.stem == "__init__")]
+            files |= {root / name for name in CodeName(root, str(file.relative_to(root)), "").sources()}
+    own = [
+        m
+        for m in list(sys.modules.values())
+        if Path(getattr(m, "__dict__", {}).get("__file__") or "") in files
+    ]
+    with ExitStack() as registered:
+        for module in set(own):
+            cloudpickle.register_pickle_by_value(module)
+            registered.callback(cloudpickle.unregister_pickle_by_value, module)
+        return bytes(cloudpickle.dumps(given))
 
 
 def _state(controller: object) -> str:
