@@ -31,9 +31,9 @@ inline constexpr double kYawDamperGain = 1.0;     // s
 inline constexpr double kYawDamperWashout = 4.0;  // s
 
 struct Damage {
-  double cg_shift = 0.0;   // m aft
-  double tail_loss = 0.0;  // fraction of the horizontal tail
-  double icing = 0.0;      // 0 clean, 1 fully iced
+  double cg_shift = 0.0;    // m aft
+  double tail_loss = 0.0;   // fraction of the horizontal tail
+  double icing = 0.0;       // 0 clean, 1 fully iced
   PerEngine engine_loss{};  // fraction of each engine's thrust
 };
 

@@ -28,7 +28,8 @@ void bind_values(py::module_& module) {
   py::class_<Gust>(module, "Gust").def(py::init<double, double, Vector>());
   py::class_<Wind>(module, "Wind").def(py::init<Vector, double, std::vector<Gust>>());
   py::class_<Inputs>(module, "Inputs")
-      .def(py::init([](Vector deflection, Damage damage, double speed_setpoint, std::optional<PerEngine> levers) {
+      .def(py::init([](Vector deflection, Damage damage, double speed_setpoint,
+                       std::optional<PerEngine> levers) {
         return Inputs{deflection, damage, speed_setpoint, {}, levers ? Throttles{*levers, 1} : Throttles{}};
       }));
   py::class_<MovingServos>(module, "MovingServos")

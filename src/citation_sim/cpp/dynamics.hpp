@@ -69,8 +69,9 @@ inline Motion motion(const Model& model, const State& x, const Inputs& inputs, c
 
   const double unit_force = 0.5 * kWingArea * air.density * speed * speed;
   const auto [left_engine, right_engine] =
-      Inlet(air, speed).run(model, {x[kSpool] - x[kSpoolSplit], x[kSpool] + x[kSpoolSplit]}, inputs.throttles,
-                            inputs.speed_setpoint - speed);
+      Inlet(air, speed)
+          .run(model, {x[kSpool] - x[kSpoolSplit], x[kSpool] + x[kSpoolSplit]}, inputs.throttles,
+               inputs.speed_setpoint - speed);
   const double left_thrust = (1.0 - inputs.damage.engine_loss[0]) * left_engine.thrust;
   const double right_thrust = (1.0 - inputs.damage.engine_loss[1]) * right_engine.thrust;
   const Flow flow = {x[kAlpha],
@@ -83,10 +84,10 @@ inline Motion motion(const Model& model, const State& x, const Inputs& inputs, c
   const double unit_acceleration = unit_force * (1.0 / kMass);
   const Vector specific_force = {unit_acceleration * (force[0] + flow.thrust), unit_acceleration * force[1],
                                  unit_acceleration * force[2]};
-  const Vector spin = angular_acceleration(
-      model.inertia, p, q, r,
-      {unit_force * kSpan * moment[0], unit_force * kChord * moment[1],
-       unit_force * kSpan * moment[2] + kEngineArm * (left_thrust - right_thrust)});
+  const Vector spin =
+      angular_acceleration(model.inertia, p, q, r,
+                           {unit_force * kSpan * moment[0], unit_force * kChord * moment[1],
+                            unit_force * kSpan * moment[2] + kEngineArm * (left_thrust - right_thrust)});
 
   const double forward = specific_force[0] - air.gravity * pitch.sin;
   const double right = specific_force[1] + air.gravity * pitch.cos * roll.sin;

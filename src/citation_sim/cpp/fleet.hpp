@@ -59,7 +59,8 @@ class Fleet {
 
   Array<double> step_first(const py::handle& command, const py::handle& throttle) {
     Aircraft& aircraft = aircraft_.front();
-    const Throttles throttles = throttle.is_none() ? Throttles{} : manual(read<2>(throttle, "throttle").data());
+    const Throttles throttles =
+        throttle.is_none() ? Throttles{} : manual(read<2>(throttle, "throttle").data());
     aircraft.step(*model_, read<3>(command, "command").data(), throttles);
     return to_array(aircraft.state.data(), kOutputs);
   }
@@ -150,7 +151,8 @@ class Fleet {
     std::array<double, Count> values;
     values.fill(std::nan(""));
     PyObject* object = given.ptr();
-    if ((PyList_CheckExact(object) || PyTuple_CheckExact(object)) && PySequence_Fast_GET_SIZE(object) == Count) {
+    if ((PyList_CheckExact(object) || PyTuple_CheckExact(object)) &&
+        PySequence_Fast_GET_SIZE(object) == Count) {
       PyObject** items = PySequence_Fast_ITEMS(object);
       for (int i = 0; i < Count && PyFloat_Check(items[i]); ++i) values[i] = PyFloat_AS_DOUBLE(items[i]);
     } else if (Array<double>::check_(given)) {

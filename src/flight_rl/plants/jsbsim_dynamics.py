@@ -101,7 +101,8 @@ class JsbsimDynamics:
         *values, mass = [read() for read in self._motion]
         for index, sign in enumerate(self._position_signs):  # which is 0 where the model gives no angle
             values[index] = sign * values[index] if sign else self._surfaces[index]
-        return np.array(values) * (1.0, 1.0, 1.0, *[_FOOT / mass] * 3, _FOOT, _FOOT, _FOOT)
+        motion: Floats = np.array(values) * (1.0, 1.0, 1.0, *[_FOOT / mass] * 3, _FOOT, _FOOT, _FOOT)
+        return motion
 
     def _load(self) -> None:
         self._fdm = fdm = load_model(self._model)
