@@ -2,9 +2,12 @@ import importlib
 import pickle
 import shutil
 import sys
+from dataclasses import replace
 
 import flight_rl
 from flight_rl.analysis.campaigns.portable import PortableAircraft, PortableController
+from flight_rl.control.registry import weights_path
+from flight_rl.control.weights import load_weights, save_weights
 from flight_rl.plants.aircraft import load_airframe
 
 SHORT = flight_rl.Scenario(duration_s=0.5)
@@ -43,6 +46,20 @@ def test_a_class_travels_with_the_users_modules(tmp_path, monkeypatch):
     there = packed.load()
     assert there.step([1.0] * 12, flight_rl.Reference(0.0))[0] == 0.125
     assert there.source_sha256 == packed.source_sha256 != ""
+
+
+def test_trained_weights_travel_with_the_users_wiring(tmp_path):
+    own, weights = tmp_path / "own", load_weights(weights_path("paper-hybrid"))
+    own.mkdir()
+    save_weights(own, replace(weights, settings=weights.settings | {"wiring": "wiring.py:Same"}))
+    (own / "wiring.py").write_text(
+        "from flight_rl.control.sac.wiring.paper import PaperAttitudeWiring\n"
+        "class Same(PaperAttitudeWiring): pass"
+    )
+    packed = PortableController.pack(f"{own}@{own}/wiring.py:Same")
+    shutil.rmtree(own)
+    there, here = flight_rl.fly(SHORT, packed.load()), flight_rl.fly(SHORT, "paper-hybrid")
+    assert there.trajectory_sha256 == here.trajectory_sha256
 
 
 def test_an_aircraft_file_travels(tmp_path):
