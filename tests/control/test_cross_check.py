@@ -112,6 +112,14 @@ def test_the_end_of_an_unnoticed_drift_is_not_taken_for_a_fault(sensor, size):
     assert (values[-200:] == readings[-200:]).all()
 
 
+def test_a_flickering_gyro_gives_way_to_its_estimate_altogether():
+    readings = read(fault("dropout", "p", probability=0.5), base="flight_test")
+    values, blamed = check(readings)
+    assert blamed[600:, 0].all()
+    assert not (values == readings)[600:, 0].any()
+    assert (values[600::2, 0] == values[601::2, 0]).all()  # held, as the angles are at 50 Hz
+
+
 ROUNDED = {
     "gyros": {"resolution_dps": 0.06, "bias_dps": 0.1},
     "attitude": {"resolution_deg": 0.05, "delay_s": 0.2},

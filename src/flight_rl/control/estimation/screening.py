@@ -1,7 +1,7 @@
 """Whether to believe one reading, step by step. `check` is the cross-check's record and `i` the reading.
 
 TRUSTED     its reading is passed on, less the sum of its jumps
-MISSING     it has lately given no number; its estimate fills the gaps
+MISSING     it has lately given no number; its estimate fills the gaps, or stands in for a gyro
 STOPPED     its estimate is passed on, until the reading moves again
 OUTVOTED    its estimate is passed on, until the reading agrees with that again
 """
@@ -77,7 +77,8 @@ def screen(check: Record, i: int, value: float) -> None:
             _await_return(check, i, value)
         elif sensor.state != STOPPED and signal.unchanged:
             _review_rest(check, i)
-        if sensor.state >= STOPPED:
+        # A gyro's estimate is a little late, so the two in turn would make a ragged signal.
+        if sensor.state >= STOPPED or (sensor.state == MISSING and i <= R):
             sensor.estimating = True
         elif i <= R:
             _review_gyro_jump(check, i, value)
