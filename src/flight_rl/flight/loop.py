@@ -109,9 +109,17 @@ def fly(
     aircraft: AircraftLike | None = None,
 ) -> Result:
     """Fly a scenario, handing each step's `Sample` to the observers. Names and paths are loaded first."""
+    scenario, pilot, plant = load_flight(scenario, controller, aircraft)
+    return Flight(scenario, pilot, seed, plant).run(observers)
+
+
+def load_flight(
+    scenario: Scenario | str | os.PathLike[str], controller: ControllerLike, aircraft: AircraftLike | None
+) -> tuple[Scenario, Controller, Plant]:
+    """The scenario, the controller for its aircraft, and that plant. `aircraft` replaces the scenario's."""
     plant = None if aircraft is None else load_plant(aircraft)
     if not isinstance(scenario, Scenario):
         scenario = load_scenario(scenario, plant)
     plant = plant or plant_of(scenario)
     pilot = load_controller(controller, airframe=plant.airframe, low_pass_filter=scenario.low_pass_filter)
-    return Flight(scenario, pilot, seed, plant).run(observers)
+    return scenario, pilot, plant
