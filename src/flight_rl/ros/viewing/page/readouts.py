@@ -100,7 +100,7 @@ def sensors(snapshot: Snapshot) -> str:
             _text(unit, _QUIET),
             _text(", ".join(marks) or "ok", colour),
         ]
-    return _block(*cells, style="display:grid;grid-template-columns:4em 4.5em 3em auto;column-gap:.5em")
+    return _block(*cells, style="display:grid;grid-template-columns:5.5em 5em 4em auto;column-gap:.5em")
 
 
 def _errors(channels: Mapping[str, float]) -> str:
