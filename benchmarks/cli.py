@@ -103,7 +103,6 @@ def _recording(controller: str, duration: float) -> Row:
 
 def run(quick: bool) -> list[Row]:
     """Time each command on the nominal flight, on its first seconds, and on one five times as long."""
-    from flight_rl import load_scenario
     from flight_rl.recording.bag_steps import SAMPLE_TOPICS
 
     topics = [f"/{topic.name}" for topic in SAMPLE_TOPICS]
@@ -112,8 +111,7 @@ def run(quick: bool) -> list[Row]:
     for duration in (2, 10) if quick else (3, 120, 600):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
-            scenario = load_scenario("nominal").model_copy(update={"duration_s": duration})
-            (folder / "flight.yaml").write_text(scenario.model_dump_json())
+            (folder / "flight.yaml").write_text(f"extends: nominal\nduration_s: {duration}\n")
             flown = command_cost("fly", folder / "flight.yaml", "--graph", "none", "--out", folder / "run")
             rows.append(Row(f"fly --graph none, {duration} s, with bag and figure", flown.seconds, "s"))
             rows.append(Row(f"fly --graph none, {duration} s, peak memory", flown.megabytes, "MB"))
