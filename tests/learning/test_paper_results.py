@@ -41,7 +41,8 @@ def test_no_worse_than_the_paper_and_the_hybrid_is_the_better(scenario, sac, hyb
 def test_the_hybrid_scores_as_documented():
     scores = [nmae(scenario, "paper-hybrid") for scenario in ("nominal", "elevator_70", "aileron_90")]
     assert scores == pytest.approx([1.28, 1.28, 1.73], rel=0.15)
-    assert fly("elevator_inverted", "paper-hybrid").outcome == "lost_control"
+    for scenario in ("elevator_inverted", "flight_test"):
+        assert fly(scenario, "paper-hybrid").outcome == "lost_control"
 
 
 @pytest.mark.parametrize(("controller", "paper"), [("paper-sac", 2.69), ("paper-hybrid", 2.00)])

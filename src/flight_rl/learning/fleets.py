@@ -146,17 +146,20 @@ class _EpisodeFleet:
 
     def _reset_plant(self, row: int, episode: Episode, rng: np.random.Generator) -> Episode:
         seed = int(rng.integers(2**31)) if episode.turbulence else 0
-        weather = (episode.servos or Servos(), Wind(turbulence=episode.turbulence), seed)
+        wind = Wind(turbulence=episode.turbulence)
+
+        def start_at(altitude: float, airspeed: float) -> Episode:
+            conditions = Conditions(altitude, airspeed, episode.servos or Servos(), wind, seed)
+            self.states[row] = self._plants.reset(row, conditions, episode.damage)
+            return _starting_at(episode, altitude, airspeed)
+
         *preferred, last = _starts(self.airframe, episode)
         for start in (start for start in preferred if start not in self._untrimmable):
             try:
-                self.states[row] = self._plants.reset(row, Conditions(*start, *weather), episode.damage)
+                return start_at(*start)
             except InputError:
                 self._untrimmable.add(start)
-            else:
-                return _starting_at(episode, *start)
-        self.states[row] = self._plants.reset(row, Conditions(*last, *weather), episode.damage)
-        return _starting_at(episode, *last)
+        return start_at(*last)
 
 
 class _ScenarioFleet:

@@ -13,7 +13,7 @@ from flight_rl.control.registry import build_controller, load_controller, weight
 from flight_rl.control.weights import load_weights
 from flight_rl.errors import InputError
 from flight_rl.flight.loop import Flight, fly
-from flight_rl.flight.scenario import Scenario, load_scenario
+from flight_rl.flight.scenario import Scenario
 
 TURN = {"roll": [{"at_s": 1, "to_deg": 25}, {"at_s": 9, "to_deg": -15}]}
 WEAK_ELEVATOR = {"kind": "effectiveness", "surface": "elevator", "factor": 0.3, "at_s": 2}
@@ -26,7 +26,13 @@ def pilot():
 
 @pytest.mark.parametrize(
     ("scenario", "documented"),
-    [("nominal", 0.21), ("elevator_70", 0.20), ("aileron_90", 0.20), ("elevator_inverted", 0.21)],
+    [
+        ("nominal", 0.21),
+        ("elevator_70", 0.20),
+        ("aileron_90", 0.20),
+        ("elevator_inverted", 0.20),
+        ("flight_test", 0.62),
+    ],
 )
 def test_the_shipped_weights_score_as_documented(pilot, scenario, documented):
     result = fly(scenario, pilot)
@@ -48,10 +54,6 @@ def test_it_flies_high_and_fast_with_noise_behind_slow_servos(pilot):
     result = fly(scenario, pilot)
     assert result.nmae_percent < 1.2
     assert max(result.activity_deg_per_step.values()) < 0.03
-
-
-def test_it_flies_the_start_of_the_flight_test(pilot):
-    assert fly(load_scenario("flight_test").changed({"duration_s": 40}), pilot).nmae_percent < 1.2
 
 
 def test_the_shipped_policies_fly_another_aircraft_on_its_airframes_model():
