@@ -13,7 +13,7 @@ controller:
     fault_tolerant: true
     critic_deviation: 0.1
     online_phase_rates: {actor: [0.0002, 0.0006, 0.001], critic: 0.5}
-    flight_rates: {actor: [0.0002, 0.0006, 0.001], critic: 0.001}
+    flight_rates: {actor: [0.0003, 0.0012, 0.002], critic: 0.001}
 
 attitude:
   candidates: 1

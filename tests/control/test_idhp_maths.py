@@ -5,10 +5,11 @@ import pytest
 import torch
 from torch.nn.functional import layer_norm, relu
 
+from flight_rl.control.estimation.estimates import COLUMNS, PRESSURE
+from flight_rl.control.idhp.actor import HybridActor
 from flight_rl.control.idhp.critic import Critic
 from flight_rl.control.idhp.incremental_model import IncrementalModel, rls_step
 from flight_rl.control.interface import MODEL_STATES
-from flight_rl.control.idhp.actor import HybridActor
 from flight_rl.control.sac.policy import Actor
 from flight_rl.control.sac.wiring.paper import PaperAttitudeWiring
 from flight_rl.control.sac.wiring.tuned_attitude import TunedAttitudeWiring
@@ -108,11 +109,11 @@ def test_one_idhp_step_against_autograd(rng):
     np.testing.assert_allclose(critic.target_weights, target.lerp(expected, 0.01), rtol=1e-8, atol=1e-10)
 
 
-@pytest.mark.parametrize("state", [0, 1, 2, 4])
+@pytest.mark.parametrize("state", [0, 1, 4])
 def test_the_tuned_errors_answer_rates_and_pitch_as_their_jacobian_says(state):
-    """Roll and sideslip pass through a governor and a filter first, so they have no plain derivative."""
-    reading, reference = np.zeros((1, 12)), np.zeros((1, 4))
-    reading[0, [3, 9]] = 90, 2000
+    """Roll and sideslip pass through a governor, and the yaw rate through the estimator, first."""
+    reading, reference = np.zeros((1, COLUMNS)), np.zeros((1, 4))
+    reading[0, [3, 9, PRESSURE]] = 90, 2000, 1
     wiring = TunedAttitudeWiring()
     level = wiring.observe(reading, reference)[0]
     jacobian = wiring.objective(reading[0], level).observation_jacobian

@@ -1,8 +1,8 @@
 """A step of the estimator's three axes. Each has three filters on its gyro, for three purposes.
 
-The tracker estimates the effectiveness, the hardware's grid the servo and the delay, and the observer gives the
-rate and acceleration to predict from. Each takes the rates' changes from itself, or a false belief would feed
-back into the estimates that are to correct it.
+The tracker estimates the effectiveness, the hardware's grid the servo and the delay, and the observer gives
+the rate and acceleration to predict from. Each takes the rates' changes from itself, or a false belief would
+feed back into the estimates that are to correct it.
 """
 
 from flight_rl.control.aircraft_model import AT_STOP, AXIS_RATES, RUDDER

@@ -1,15 +1,16 @@
-"""The effectiveness that the controller acts on. It moves only as far as two independent estimates agree.
+"""The effectiveness that the controller acts on, from two independent estimates.
 
-One is the Kalman filter's, which is quick and precise but takes the servo and the delay for known. The other is
-the range that all plausible hardware allows. An oscillation behind a misjudged delay looks like a reversed
-surface to the first, but not to the second.
+One is the Kalman filter's, which is quick and precise but takes the servo and the delay for known. The other
+is the range that all plausible hardware allows. An oscillation behind a misjudged delay looks like a reversed
+surface to the first, but not to the second, so the belief follows only where they agree.
 
-A command that runs one way to its stop cannot tell a weak surface from a dead or a reversed one. So when the
-range shows that a surface has failed, and now and then at a stop, the belief waits for a test: the allocator
-rocks the surface until both estimates agree on its sign, or on its having none.
+Its sign changes only in a test, in which the allocator rocks the surface: a command that runs one way to its
+stop cannot tell a weak surface from a dead or a reversed one. A test begins when the range shows a failure
+that the filter cannot name, and when the surface is pushed hard without proof that it answers.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,7 +27,7 @@ DEAD = 0.04
 """The effectiveness below which a surface is believed to have none."""
 
 TRUSTED, CHECKED, DOUBTED = range(3)
-"""A surface's standing: not under test, tested as a matter of routine at its stop, or tested for a fault."""
+"""A surface's standing: not under test, tested while it steers, or tested at rest for a fault."""
 
 _RULED_OUT = 2.5  # deviations from the filter's estimate
 _SURE = 2.0  # deviations of the filter's estimate from zero
@@ -48,9 +49,7 @@ _LARGE_CHANGE = 2.0  # factor
 _CONTRADICTION = 0.3  # s for which the hardware's range must exclude the filter's estimate to reopen it
 
 _MOTION_LAG = 0.25  # s
-_LEAST_EXCITATION = (
-    0.4  # of the gyro's deviation, by which a surface's recent motion changes the rate in a step
-)
+_LEAST_EXCITATION = 0.4  # gyro deviations, by which a surface's recent motion changes the rate in a step
 _EXCITATION_MEMORY = 0.95  # share kept a step
 _EXCITATION_HOLD = 40  # steps, which outlast the longest delay
 _UNSEEN = 0.05  # effectiveness that a surface may have beyond the filter's range
@@ -76,7 +75,7 @@ BELIEF = np.dtype(
 
 @kernel
 def is_excited(belief: Record, tracker: Record, command: float, power: float, gyro_variance: float) -> bool:
-    """Whether the surface has lately moved more than fed-back noise moves it. Only then is anything learned."""
+    """Whether the surface has lately moved more than fed-back noise moves it. Only then is it learned."""
     estimate, deviation = effectiveness_of(tracker)
     belief["trail"] += DT / _MOTION_LAG * (command - belief["trail"])
     strongest = min(abs(estimate) + _SURE * deviation + _UNSEEN, 1.0)
@@ -94,6 +93,45 @@ def _median(first: float, second: float, third: float) -> float:
     return max(min(first, second), min(max(first, second), third))
 
 
+class _Evidence(NamedTuple):
+    """What the two estimates say in one step."""
+
+    estimate: float  # the filter's
+    deviation: float
+    is_clean: bool  # the deviation is very small
+    is_filter_sure: bool  # of its sign
+    is_in_range: bool  # the estimate, roughly
+    is_sign_sure: bool  # both are, of the same sign
+    is_sign_kept: bool  # the filter is sure of the confirmed sign, and the range does not speak against it
+    is_fallen: bool  # the whole range is far below the confirmed belief
+    is_dead: bool
+
+
+@kernel(error_model="numpy")
+def _evidence(tracker: Record, hardware: Record, confirmed: float) -> _Evidence:
+    estimate, deviation = effectiveness_of(tracker)
+    weakest, strongest = hardware["weakest"], hardware["strongest"]
+    is_clean, is_in_range = deviation < _CLEAN, _is_in_range(hardware, estimate, 0.0)
+    is_filter_sure = abs(estimate) > max(deviation * (1.0 if is_clean else _RULED_OUT), _SLIGHT)
+    return _Evidence(
+        estimate,
+        deviation,
+        is_clean,
+        is_filter_sure,
+        is_in_range,
+        is_sign_sure=weakest * strongest > 0.0 and weakest * estimate > _SURE * deviation * abs(weakest),
+        is_sign_kept=is_filter_sure and (is_in_range or is_clean) and estimate * confirmed > 0.0,
+        is_fallen=max(weakest / confirmed, strongest / confirmed) < _FAILED,
+        is_dead=(is_in_range and abs(estimate) + _SURE * deviation < DEAD) or max(-weakest, strongest) < DEAD,
+    )
+
+
+@kernel
+def _is_in_range(hardware: Record, estimate: float, allowance: float) -> bool:
+    margin = _FOLLOWING_RANGE * max(abs(estimate), WEAKEST) + allowance
+    return bool(hardware["weakest"] - margin < estimate < hardware["strongest"] + margin)
+
+
 @kernel(error_model="numpy")
 def believe(
     belief: Record,
@@ -105,65 +143,71 @@ def believe(
     is_stalled: bool,
 ) -> None:
     """Take a step's estimates into the belief, and begin or end a test."""
-    estimate, deviation = effectiveness_of(tracker)
-    weakest, strongest, confirmed = hardware["weakest"], hardware["strongest"], belief["confirmed"]
-    margin = _FOLLOWING_RANGE * max(abs(estimate), WEAKEST)
-    is_in_range = weakest - margin < estimate < strongest + margin
-    is_sign_sure = weakest * strongest > 0.0 and weakest * estimate > _SURE * deviation * abs(weakest)
-    is_clean = deviation < _CLEAN
-    is_filter_sure = abs(estimate) > max(deviation * (1.0 if is_clean else _RULED_OUT), _SLIGHT)
-    is_sign_kept = is_filter_sure and (is_in_range or is_clean) and estimate * confirmed > 0.0
-    is_dead = (is_in_range and abs(estimate) + _SURE * deviation < DEAD) or max(-weakest, strongest) < DEAD
-
-    is_fallen = max(weakest / confirmed, strongest / confirmed) < _FAILED
-
+    seen = _evidence(tracker, hardware, belief["confirmed"])
     belief["mean_command"] += DT / _PUSH_LAG * (command - belief["mean_command"])
-    push = abs((command - belief["mean_command"]) * power * confirmed)
-    if belief["effectiveness"] == 0.0:
-        has_changed = weakest > DEAD or strongest < -DEAD or (is_sign_kept and estimate / confirmed > _FAILED)
-    else:
-        has_changed = is_fallen
-        is_filter_low = estimate / confirmed + _RULED_OUT * deviation / abs(confirmed) < _FAILED
-        has_changed |= is_filter_low and not is_sign_sure and push > _HARD_PUSH / 2
-    belief["changed_for"] = belief["changed_for"] + DT if has_changed and not is_stalled else 0.0
-    belief["proven"] = is_at_stop and is_sign_kept and (belief["proven"] or is_sign_sure)
-    is_unproven = not is_stalled and (
-        (is_at_stop and not belief["proven"]) or (push > _HARD_PUSH and not is_sign_sure)
-    )
-    is_unproven &= belief["effectiveness"] != 0.0
+    push = abs((command - belief["mean_command"]) * power * belief["confirmed"])
+    has_changed = not is_stalled and _has_changed(belief, hardware, seen, push)
+    belief["changed_for"] = belief["changed_for"] + DT if has_changed else 0.0
+    belief["proven"] = is_at_stop and seen.is_sign_kept and (belief["proven"] or seen.is_sign_sure)
+    is_unproven = (is_at_stop and not belief["proven"]) or (push > _HARD_PUSH and not seen.is_sign_sure)
+    needs_check = is_unproven and not is_stalled and belief["effectiveness"] != 0.0
 
     if belief["standing"] != TRUSTED:
-        belief["tested_for"] += DT
-        seen_for = belief["tested_for"] - DT * hardware["delay"] - hardware["lag"]
-        if is_filter_sure and estimate * confirmed < 0.0:
-            belief["standing"] = DOUBTED
-        is_shown = is_fallen and is_in_range and abs(estimate) > _SHOWN * deviation
-        if (is_sign_sure or is_dead or is_shown) and seen_for > _SHORTEST_TEST:
-            # The strongest that it may be, since a surface stronger than believed overshoots.
-            far_end = min(max(strongest if estimate > 0.0 else -weakest, 0.0), abs(confirmed))
-            size = max(far_end, abs(_median(weakest, estimate, strongest)))
-            _settle(belief, 0.0 if is_dead else math.copysign(size, estimate), command)
-        elif belief["standing"] == CHECKED and seen_for > _LONGEST_CHECK:
-            belief["standing"] = DOUBTED if is_fallen or is_at_stop else TRUSTED
-        belief["check_in"] = _CHECK_INTERVAL
+        _continue_test(belief, hardware, seen, command, is_at_stop)
     elif belief["changed_for"] > _CHANGE_PERSISTENCE:
-        if is_sign_kept:
-            _settle(belief, estimate + (not is_clean) * math.copysign(deviation, estimate), command)
-        elif is_clean and abs(estimate) < _SLIGHT and belief["effectiveness"] != 0.0:
+        if seen.is_sign_kept:
+            _settle(
+                belief,
+                seen.estimate + (not seen.is_clean) * math.copysign(seen.deviation, seen.estimate),
+                command,
+            )
+        elif seen.is_clean and abs(seen.estimate) < _SLIGHT and belief["effectiveness"] != 0.0:
             _settle(belief, 0.0, command)
-        elif is_filter_sure or belief["changed_for"] > _PATIENCE:
+        elif seen.is_filter_sure or belief["changed_for"] > _PATIENCE:
             _begin_test(belief, tracker, hardware, DOUBTED)
-    elif is_unproven and belief["check_in"] <= 0.0:
+    elif needs_check and belief["check_in"] <= 0.0:
         _begin_test(belief, tracker, hardware, CHECKED)
     else:
-        belief["check_in"] = (
-            belief["check_in"] - DT if is_unproven else max(belief["check_in"] - DT, _FIRST_CHECK)
-        )
-        if is_sign_sure and estimate * belief["effectiveness"] > 0.0:
-            _follow(belief, estimate, deviation, hardware, is_in_range)
+        belief["check_in"] = max(belief["check_in"] - DT, -math.inf if needs_check else _FIRST_CHECK)
+        if seen.is_sign_sure and seen.estimate * belief["effectiveness"] > 0.0:
+            _follow(belief, hardware, seen)
+    _reopen_if_outdated(belief, tracker, hardware, seen)
 
-    margin += _RULED_OUT * deviation
-    is_contradicted = not weakest - margin < estimate < strongest + margin
+
+@kernel(error_model="numpy")
+def _has_changed(belief: Record, hardware: Record, seen: _Evidence, push: float) -> bool:
+    """Whether a dead surface answers again, or a live one has failed."""
+    confirmed = belief["confirmed"]
+    if belief["effectiveness"] == 0.0:
+        is_back = seen.is_sign_kept and seen.estimate / confirmed > _FAILED
+        return bool(is_back or hardware["weakest"] > DEAD or hardware["strongest"] < -DEAD)
+    is_filter_low = seen.estimate / confirmed + _RULED_OUT * seen.deviation / abs(confirmed) < _FAILED
+    return bool(seen.is_fallen or (is_filter_low and not seen.is_sign_sure and push > _HARD_PUSH / 2))
+
+
+@kernel
+def _continue_test(
+    belief: Record, hardware: Record, seen: _Evidence, command: float, is_at_stop: bool
+) -> None:
+    """A test settles on the strongest that the surface may be: one stronger than believed overshoots."""
+    belief["tested_for"], belief["check_in"] = belief["tested_for"] + DT, _CHECK_INTERVAL
+    seen_for = belief["tested_for"] - DT * hardware["delay"] - hardware["lag"]
+    estimate, weakest, strongest = seen.estimate, hardware["weakest"], hardware["strongest"]
+    if seen.is_filter_sure and estimate * belief["confirmed"] < 0.0:
+        belief["standing"] = DOUBTED
+    is_shown = seen.is_fallen and seen.is_in_range and abs(estimate) > _SHOWN * seen.deviation
+    if (seen.is_sign_sure or seen.is_dead or is_shown) and seen_for > _SHORTEST_TEST:
+        far_end = min(strongest if estimate > 0.0 else -weakest, abs(belief["confirmed"]))
+        size = max(far_end, abs(_median(weakest, estimate, strongest)))
+        _settle(belief, 0.0 if seen.is_dead else math.copysign(size, estimate), command)
+    elif belief["standing"] == CHECKED and seen_for > _LONGEST_CHECK:
+        belief["standing"] = DOUBTED if seen.is_fallen or is_at_stop else TRUSTED
+
+
+@kernel(error_model="numpy")
+def _reopen_if_outdated(belief: Record, tracker: Record, hardware: Record, seen: _Evidence) -> None:
+    """Reopen the filter when the range contradicts it, and the rate limit when the belief has moved far."""
+    is_contradicted = not _is_in_range(hardware, seen.estimate, _RULED_OUT * seen.deviation)
     belief["contradicted"] = belief["contradicted"] + DT if is_contradicted else 0.0
     if belief["contradicted"] > _CONTRADICTION:
         belief["contradicted"] = 0.0
@@ -174,12 +218,12 @@ def believe(
 
 
 @kernel(error_model="numpy")
-def _follow(belief: Record, estimate: float, deviation: float, hardware: Record, is_in_range: bool) -> None:
-    """Jump where both estimates rule the belief out, and otherwise follow the filter as fast as it is certain."""
-    believed = belief["effectiveness"]
+def _follow(belief: Record, hardware: Record, seen: _Evidence) -> None:
+    """Jump where both estimates rule the belief out, and else follow the filter as far as it is certain."""
+    believed, estimate, deviation = belief["effectiveness"], seen.estimate, seen.deviation
     by_filter = estimate + clip(believed - estimate, _RULED_OUT * deviation)
     believed = _median(believed, by_filter, _median(hardware["weakest"], believed, hardware["strongest"]))
-    if is_in_range:
+    if seen.is_in_range:
         share = _FOLLOWING / (1.0 + (deviation / (_CERTAIN * max(abs(estimate), WEAKEST))) ** 4)
         believed += share * (estimate - believed)
         belief["confirmed"] += share * (believed - belief["confirmed"])
@@ -188,7 +232,7 @@ def _follow(belief: Record, estimate: float, deviation: float, hardware: Record,
 
 @kernel
 def _settle(belief: Record, effectiveness: float, command: float) -> None:
-    """A dead surface that answers again has most likely come back from a stop or a jam, as strong as it was."""
+    """A dead surface that answers again has most likely left a stop or a jam, as strong as it was."""
     if belief["effectiveness"] == 0.0 and 0.0 < effectiveness / belief["confirmed"] < 1.0:
         effectiveness = belief["confirmed"]
     if abs(effectiveness) > DEAD:

@@ -4,9 +4,9 @@ With w the body rate, a its rate of change, g the healthy surface's control powe
 
     w[k] = w[k-1] + DT a[k],    a[k] = a[k-1] + rho g d(deflection) + sum c_i d(x_i) + noise.
 
-The filter estimates w, a, rho and the slopes c: recursive least squares on the incremental model that also knows
-which noise is the sensor's. Nothing is forgotten in steady flight, so nothing winds up. The covariance opens
-again only when the data contradict the model.
+The filter estimates w, a, rho and the slopes c: recursive least squares on the incremental model that also
+knows which noise is the sensor's. Nothing is forgotten in steady flight, so nothing winds up. The covariance
+opens again only when the data contradict the model.
 """
 
 import math
@@ -74,8 +74,8 @@ def predict(
 ) -> None:
     """Apply a += known change + increments . (rho, c), then w += DT a, to the state and the covariance.
 
-    `timing_error` is how far the first increment may be off in rad/s^2, and `stall` how far alpha is beyond the
-    linear range in rad. Rho and the slopes are learned only while the surface is excited.
+    `timing_error` is how far the first increment may be off in rad/s^2, and `stall` how far alpha is beyond
+    the linear range in rad. Rho and the slopes are learned only while the surface is excited.
     """
     state, covariance, increments = tracker["state"], tracker["covariance"], tracker["increments"]
     persistence = 1.0 + min(max(damping * DT * state[SLOPES], -0.5), 0.0)

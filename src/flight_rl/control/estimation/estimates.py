@@ -1,4 +1,4 @@
-"""The columns of an estimate: the twelve states, as they will be when the next command takes effect, then these."""
+"""The columns of an estimate: the twelve states as the next command will meet them, then these."""
 
 from flight_rl.control.interface import STATES
 

@@ -3,12 +3,13 @@
 It is told nothing of the hardware. A step has four parts:
 
 1. `cross_check` replaces a sensor that lies, and `sampling` sees which readings are new, and how noisy.
-2. For each axis, `hardware` identifies the servo and the delay, `effectiveness` tracks the rate and what the
+2. In `axes`, `hardware` identifies the servo and the delay, `effectiveness` tracks the rate and what the
    surface does to it, and `belief` settles on an effectiveness.
 3. `alignment` brings the angles and the altitude into step with the gyros.
 4. `predictor` carries that state over the delay.
 
-It depends on the readings and the commands alone, so two loops in two processes get the same bits from theirs.
+It depends on the readings and the commands alone, so two loops in two processes get the same bits from
+theirs.
 """
 
 import math
@@ -17,25 +18,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flight_rl.airframe import Airframe, default_airframe
-from flight_rl.control.aircraft_model import (
-    AXIS_RATES,
-    aircraft_model,
-    climb_through_air,
-    flow_rates,
-    scales,
-)
+from flight_rl.control.aircraft_model import AXIS_RATES, aircraft_model, climb_through_air, flow_rates, scales
 from flight_rl.control.estimation import moments
 from flight_rl.control.estimation.alignment import ALIGNMENT, Channel, align, start_alignment
 from flight_rl.control.estimation.axes import OBSERVED, track_axes
 from flight_rl.control.estimation.belief import BELIEF
 from flight_rl.control.estimation.cross_check import cross_check, new_cross_check
-from flight_rl.control.estimation.effectiveness import (
-    RHO,
-    SIZE,
-    SLOPES,
-    TRACKER,
-    start_tracker,
-)
+from flight_rl.control.estimation.effectiveness import RHO, SIZE, SLOPES, TRACKER, start_tracker
 from flight_rl.control.estimation.estimates import (
     ALPHA_RATE,
     BETA_RATE,
@@ -45,10 +34,7 @@ from flight_rl.control.estimation.estimates import (
     LEAD,
     PRESSURE,
 )
-from flight_rl.control.estimation.hardware import (
-    HARDWARE,
-    start_hardware,
-)
+from flight_rl.control.estimation.hardware import HARDWARE, start_hardware
 from flight_rl.control.estimation.predictor import carry_forward
 from flight_rl.control.estimation.sampling import SAMPLING, sample, start_sampling
 from flight_rl.control.interface import ALPHA, ALTITUDE, BETA, DT, PITCH, ROLL, STATES, P, Q, R, Vector
@@ -89,7 +75,7 @@ _AIRCRAFT = np.dtype(
 
 
 class Estimator:
-    """For `count` aircraft. `hardware`, `trackers` and `beliefs` have a record for each aircraft and surface."""
+    """For `count` aircraft. `hardware`, `trackers` and `beliefs` have a row each, with a record a surface."""
 
     def __init__(
         self, count: int = 1, airframe: Airframe | None = None, identifies_hardware: bool = True

@@ -5,9 +5,9 @@ With F a band-pass filter, an axis's body rate w obeys
     F (d2w/dt2 - the airframe's own terms) = effectiveness * control power * F d(deflection)/dt.
 
 The left side is the innovation of an observer that knows no command. The right side is computed for a grid of
-lags, rate limits and delays. Each hypothesis is fitted over a short window with an effectiveness of its own, so
-a weak or reversed surface does not disturb the choice, and gathers a cost by how much worse it fits than the
-best. The fits of all the hypotheses that remain plausible bound the effectiveness.
+lags, rate limits and delays. Each hypothesis is fitted over a short window with an effectiveness of its own,
+so a weak or reversed surface does not disturb the choice, and gathers a cost by how much worse it fits than
+the best. The fits of all the hypotheses that remain plausible bound the effectiveness.
 """
 
 import math
@@ -126,7 +126,7 @@ def move_ahead(hardware: Record, step: int, ahead: int) -> float:
 def observe(
     hardware: Record, gyro: Record, known_change: float, power: float, step: int, is_excited: bool
 ) -> None:
-    """Take in the gyro, and the change of angular acceleration in this step that is not the surface's doing."""
+    """Take in the gyro, and this step's change of angular acceleration that is not the surface's doing."""
     hardware["rate"], hardware["acceleration"], correction = follow(
         hardware["rate"], hardware["acceleration"] + known_change, gyro, 1.0 / _BANDWIDTH
     )
@@ -234,7 +234,7 @@ def choose(axes: Record, axis: int, servo_rate: float) -> None:
 
 @kernel
 def reopen_rate_limit(hardware: Record) -> None:
-    """Forget the rate limit: a linkage that has changed ahead of the servo changes it in the command's terms."""
+    """Forget the rate limit: a fault ahead of the servo changes it in the command's terms."""
     for index in range(len(DELAYS)):
         for servo in range(_SERVOS):
             hardware["costs"][index, servo] = hardware["timing_costs"][index, servo % len(LAGS)]

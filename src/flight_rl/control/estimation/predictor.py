@@ -1,7 +1,7 @@
 """Carries the state over the delay, under the commands that were sent but have not shown yet.
 
-It rolls the incremental model forward from the filters' rates and accelerations. Whatever trims the aircraft
-is in those already, so in steady flight the prediction has no bias, however wrong the model.
+It rolls the incremental model forward from the observers' rates and accelerations. Whatever trims the
+aircraft is in those already, so in steady flight the prediction has no bias, however wrong the model.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""Incremental dual heuristic programming: an actor that a critic and an incremental model adapt at every step."""
+"""Incremental dual heuristic programming: a critic and an incremental model adapt an actor."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from flight_rl.control.weights import Arrays, take
 
 
 class Learner:
-    """Starts each flight from what was `learned` before, or else from the actor as given and a critic from `seed`.
+    """Starts each flight from what was `learned`, or else from the actor as given and a critic from `seed`.
 
     A step is `observe`, then any change to the actor, then `act`. Models stack F' on G'.
     """
@@ -36,6 +36,7 @@ class Learner:
             actor.weights.copy() if learned is None else take(learned, "actor", *actor.weights.shape)
         )
         self._first_critic = critic if learned is None else take(learned, "critic", *critic.shape)
+        self._objective: Objective | None = None
         self.reset()
 
     def reset(self) -> None:
@@ -52,7 +53,7 @@ class Learner:
         self.reversions += 1
 
     def observe(self, reading: Vector, references: Vector, model: Vector, learning: bool) -> Vector | None:
-        """Teach the critic the step that led to this reading. Returns the gradient of its return by the action."""
+        """Teach the critic the step that led to this reading, and give the return's action gradient."""
         self._observation = self.wiring.observe(reading[None], references)[0]
         before, self._objective = self._objective, self.wiring.objective(reading, self._observation)
         if not learning or before is None:
@@ -87,4 +88,4 @@ class Learner:
 
     def _restart_critic(self) -> None:
         self.critic = Critic(self._first_critic, self._settings.discount, self._settings.target_rate)
-        self._objective: Objective | None = None
+        self._objective = None

@@ -2,8 +2,8 @@
 
 A deflection is divided by its surface's believed effectiveness, and kept to the travel and the servo's rate.
 A surface that the estimator wants tested is rocked by two sines instead, since one would not tell a reversal
-from a delay. A dead surface is kept near its trim and rocked gently, so that a jam which comes free neither throws
-the aircraft nor goes unnoticed.
+from a delay. A dead surface is kept near its trim and rocked gently, so that a jam which comes free neither
+throws the aircraft nor goes unnoticed.
 """
 
 import math

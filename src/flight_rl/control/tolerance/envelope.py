@@ -5,8 +5,8 @@ attitude loop turns a pitch error e into the pitch rate e / horizon, so limiting
 
     horizon * (pitch rate + cos(bank) * (gain * (alpha limit - alpha) - alpha rate))
 
-makes alpha approach its limit exponentially. The bank is limited to what that alpha can carry in level flight,
-and to less while the wing carries less than the model says, as under ice.
+makes alpha approach its limit exponentially. The bank is limited to what that alpha can carry in level
+flight, and to less while the wing carries less than the model says, as under ice.
 """
 
 import math

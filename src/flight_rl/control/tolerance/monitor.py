@@ -14,7 +14,7 @@ _RECOVERY = 120.0  # s
 
 
 class Monitor:
-    """Sound adaptation stays near the frozen policy, whereas an oscillation pumps the adaptive layers away from it.
+    """Sound adaptation stays near the frozen policy, whereas an oscillation pumps the weights away.
 
     When they get too far, or the critic does, the monitor returns to the frozen policy and restarts learning
     at a lower `rate_share`, which then recovers over minutes.

@@ -11,7 +11,7 @@ from flight_rl.control.interface import DT, MODEL_STATES, LearnerStatus, R, Vect
 
 
 def healthy_model(airframe: Airframe) -> Vector:
-    """The incremental model at the cruise condition, with the yaw damper: F' stacked on G', to second order in DT."""
+    """The incremental model at cruise, with the yaw damper: F' stacked on G', to second order in DT."""
     derivatives, inputs = np.array(airframe.state_matrix), np.array(airframe.input_matrix)
     derivatives[:, R] += airframe.yaw_damper_gain * inputs[:, RUDDER]
     derivatives, inputs = derivatives[np.ix_(MODEL_STATES, MODEL_STATES)], inputs[MODEL_STATES]

@@ -30,7 +30,7 @@ _RATE_LAG = 1.0  # s, of the rates of airspeed and pitch
 
 
 class BankByRudder:
-    """Rolls through the sideslip that the rudder makes: a PID on the bank, over the steady roll rate per rudder."""
+    """Rolls through the sideslip: a PID on the bank, divided by the steady roll rate per rad of rudder."""
 
     def __init__(self, airframe: Airframe, estimate: Vector, rudder: float) -> None:
         lateral = [P, R, BETA]

@@ -144,7 +144,7 @@ class TunedAttitudeWiring(AttitudeWiring):
 
 @kernel
 def _track(memory: Record, estimate: Vector, reference: Vector) -> tuple[tuple[float, float, float], float]:
-    """The three errors sigma, from the references carried as far ahead as the states, and the roll reference's acceleration."""
+    """The errors sigma, with the references carried as far ahead as the states, and roll's acceleration."""
     pitch_rate, roll_rate = euler_rates(estimate)
     pitch_error = clip(reference[REFERENCE_PITCH] - estimate[PITCH], _LARGEST_PITCH_ERROR)
     pitch_error *= math.exp(-_SLOW_ELEVATOR_CAUTION * memory["slowness"][ELEVATOR])
