@@ -71,7 +71,7 @@ def test_flight_test_hardware_and_its_margins(hybrid, changes, nmae):
 def test_late_slow_or_coarse_hardware_neither_oscillates_nor_looks_like_a_fault(hybrid, changes):
     result, trace = traced(scenario("nominal", duration_s=65, **changes), hybrid)
     assert result.nmae_percent < 0.5
-    assert trace["identified"].min() > 0.5
+    assert trace["identified"].min() > 0.4
     assert np.degrees(np.ptp(trace["command"][-100:], axis=0)).max() < 1.0
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from flight_rl.airframe import Airframe
 from flight_rl.control.aircraft_model import AILERON, ELEVATOR, RUDDER, aircraft_model, airspeed_of
 from flight_rl.control.estimation.estimates import BETA_RATE, LEAD, PRESSURE
-from flight_rl.control.interface import ALPHA, BETA, DT, MODEL_STATES, PITCH, ROLL, P, Q, R, Vector
+from flight_rl.control.interface import ALPHA, BETA, DT, GRAVITY, MODEL_STATES, PITCH, ROLL, P, Q, R, Vector
 from flight_rl.control.sac.wiring.base import (
     REFERENCE_PITCH,
     REFERENCE_ROLL,
@@ -79,7 +79,7 @@ _MEMORY = np.dtype(
         ("actions", "f8", 3),
         ("deflections", "f8", 3),
         ("augmentation", "f8", 3),  # rad, added to the deflections
-        ("yaw_rate_trail", "f8", (1,)),
+        ("yaw_rate_trails", "f8", 2),  # as flown, and as in a coordinated turn
         ("deflection_trails", "f8", 3),
         ("servo_positions", "f8", 3),
         ("held_back", "f8", 3),  # by the rate limit in the latest step, rad
@@ -176,20 +176,27 @@ def _track(memory: Record, estimate: Vector, reference: Vector) -> tuple[tuple[f
 
 @kernel
 def _augment(model: Record, memory: Record, estimate: Vector) -> None:
-    """Give the aircraft the usual damping: in roll by feeding the wanted rate forward, in yaw by a damper."""
-    derivatives, power = model["state_matrix"], model["control_power"]
-    excess = -(derivatives[P, P] + _USUAL_ROLL_DAMPING) * model["airspeed"] / airspeed_of(model, estimate)
+    """Make any aircraft, at any flight condition, answer with the usual damping.
+
+    A yaw damper makes up what it lacks. What it has in excess is cancelled by feeding forward the wanted roll
+    rate, and the yaw rate of a coordinated turn.
+    """
+    derivatives, power, pressure = model["state_matrix"], model["control_power"], estimate[PRESSURE]
+    airspeed, trails = airspeed_of(model, estimate), memory["yaw_rate_trails"]
+    excess = -derivatives[P, P] * model["airspeed"] / airspeed - _USUAL_ROLL_DAMPING / pressure
     memory["augmentation"][AILERON] = excess * memory["roll_rate_trail"][0] / power[AILERON]
+
     lacking = max(_USUAL_YAW_DAMPING + derivatives[R, R] + model["yaw_damper_gain"] * power[RUDDER], 0.0)
-    washed_out = recent_change(
-        memory["yaw_rate_trail"], 0, clip(estimate[R], _LARGEST_STATE), _DAMPER_WASHOUT
-    )
-    memory["augmentation"][RUDDER] = clip(-lacking / power[RUDDER], _LARGEST_DAMPER_GAIN) * washed_out
+    gain = clip(-lacking / power[RUDDER], _LARGEST_DAMPER_GAIN)
+    yawing = recent_change(trails, 0, clip(estimate[R], _LARGEST_STATE), _DAMPER_WASHOUT)
+    turning = recent_change(trails, 1, GRAVITY / airspeed * math.sin(estimate[ROLL]), _DAMPER_WASHOUT)
+    excess = (gain + model["yaw_damper_gain"]) * (1.0 - 1.0 / pressure)
+    memory["augmentation"][RUDDER] = gain * yawing - excess * turning
 
 
 @kernel
 def _start(model: Record, memory: Record, estimate: Vector, reference: Vector) -> None:
-    memory["started"], memory["yaw_rate_trail"][0] = 1.0, estimate[R]
+    memory["started"], memory["yaw_rate_trails"][:] = 1.0, estimate[R]
     for axis in range(3):
         deflection = model["initial_command"][axis]
         memory["deflections"][axis] = memory["deflection_trails"][axis] = deflection
