@@ -15,7 +15,7 @@ import signal
 from collections.abc import Collection
 from pathlib import Path
 
-from bootstrap import dependencies, packages
+from bootstrap import dependencies, kernels, packages
 from bootstrap.stamps import say
 from bootstrap.workspace import SetupError, Workspace, choose_ros
 
@@ -68,7 +68,8 @@ def prepare(workspace: Workspace, extras: Collection[str]) -> None:
         if not dependencies.are_installed(workspace, extras):
             dependencies.install(workspace, extras)
         if outdated := packages.outdated(workspace):
-            packages.build(workspace, outdated)
+            with kernels.compiling(workspace):
+                packages.build(workspace, outdated)
 
 
 def _interpret(arguments: list[str]) -> tuple[list[str], list[str]]:
