@@ -24,8 +24,9 @@ def variant(actor_rate_factor: float = 1.0, **changes: Any) -> Controller:
     return build_controller("variant", dataclasses.replace(WEIGHTS, settings=settings))
 
 
-def behind_servos(name: str) -> Scenario:
-    return load_scenario(name).model_copy(update={"servos": load_scenario("servos").servos})
+def on_flight_test_hardware(name: str) -> Scenario:
+    hardware = load_scenario("flight_test").model_dump(include={"sensors", "servos"}, exclude_unset=True)
+    return load_scenario(name).changed(hardware)
 
 
 def online_successes(seeds: int) -> int:
@@ -36,18 +37,22 @@ def online_successes(seeds: int) -> int:
 
 def main() -> None:
     scenarios = {
-        name: load_scenario(name) for name in ("nominal", "aileron_90", "elevator_inverted", "servos")
+        f"`{name}`": load_scenario(name)
+        for name in ("nominal", "aileron_90", "elevator_inverted", "aileron_stuck")
     }
-    scenarios |= {f"{name} + servos": behind_servos(name) for name in ("tail_loss", "elevator_inverted")}
+    scenarios |= {
+        f"`{name}`, real": on_flight_test_hardware(name)
+        for name in ("nominal", "elevator_inverted", "turbulence")
+    }
     controllers = {
         "`hybrid`": variant(),
         "no IDHP step": variant(0.0),
         "no critic (discount 0)": variant(discount=0.0),
         "no critic, three times the step": variant(3.0, discount=0.0),
         "no leak": variant(leak=0.0),
-        "servos taken for ideal": variant(identify_servos=False),
-        "no fault identification or monitor": variant(fault_tolerant=False),
-        "neither that nor IDHP (`sac`)": load_controller("sac"),
+        "hardware taken for ideal": variant(identify_servos=False),
+        "no allocator, limits or monitor": variant(fault_tolerant=False),
+        "neither those nor IDHP (`sac`)": load_controller("sac"),
         "the PID's altitude loop": dataclasses.replace(variant(), altitude_loop=PidAltitudeLoop()),
     }
     print("| |", " | ".join(scenarios), "|\n|" + "---|" * (1 + len(scenarios)))
