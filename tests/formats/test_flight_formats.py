@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+import citation_sim
 from flight_rl import Reference, fly, load_controller, load_scenario
 from flight_rl.control.registry import build_controller
 from flight_rl.control.weights import load_weights
@@ -20,10 +21,13 @@ def test_version_1_weights_still_open_with_their_learner():
 
 
 def test_version_1_weights_still_mean_what_they_meant():
-    """A wiring's observations are part of the format: to change them, add a wiring."""
+    """The commands are those of release 0.1.0, which flew on the readings instead of their estimate."""
     pilot = build_controller("stored", load_weights(HERE / "weights_v1"), frozen=True)
-    for _ in range(100):
-        command = pilot.step(
-            [0.01, 0.002, 0, 100, 0.05, 0.001, 0.1, 0.06, 0, 2500, 0, 0], Reference(2501.0, 0.11)
-        )
-    assert command == pytest.approx([0.158226, -0.0622156, -0.0561387], rel=1e-5)
+    plant, commands = citation_sim.Citation(), []
+    state = plant.reset()
+    for _ in range(300):
+        commands.append(pilot.step(state, Reference(2001.0, 0.11)))
+        state = plant.step(commands[-1])
+    assert commands[9] == pytest.approx([-0.034907, -0.069813, 0.001215], abs=2e-4)
+    assert commands[99] == pytest.approx([-0.033953, -0.003141, -0.014614], abs=2e-4)
+    assert commands[299] == pytest.approx([-0.013911, 0.000197, -0.007354], abs=2e-4)
