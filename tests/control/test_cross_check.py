@@ -175,6 +175,7 @@ def test_the_values_are_finite_whatever_is_read(failures):
         fault("bias", "alpha", 10),
         fault("freeze", "roll"),
         fault("freeze", "p", at_s=0),
+        fault("bias", "q", -20, at_s=0),
         fault("dropout", "altitude", at_s=0),
     ],
 )

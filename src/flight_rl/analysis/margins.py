@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from flight_rl.control.interface import DT, SURFACES, Controller, P, Q, R, Vector
-from flight_rl.control.registry import ControllerLike, load_controller
+from flight_rl.control.registry import ControllerLike
 from flight_rl.flight.faults import step_at
 from flight_rl.flight.injector import Actuation, FaultInjector
-from flight_rl.flight.loop import Flight
-from flight_rl.flight.scenario import Scenario, load_scenario
-from flight_rl.flight.simulator import Simulator, plant_of
+from flight_rl.flight.loop import Flight, load_flight
+from flight_rl.flight.scenario import Scenario
+from flight_rl.flight.simulator import Simulator
 from flight_rl.jobs.progress import progress_bar
-from flight_rl.plants.aircraft import AircraftLike, load_plant
+from flight_rl.plants.aircraft import AircraftLike
 from flight_rl.plants.interface import Plant
 
 FORMAT_VERSION = 1
@@ -99,11 +99,7 @@ def find_margins(
     progress: bool = False,
 ) -> Margins:
     """The margins at the scenario's start, with its servos, sensors, steady wind and lasting faults."""
-    plant = None if aircraft is None else load_plant(aircraft)
-    if not isinstance(scenario, Scenario):
-        scenario = load_scenario(scenario, plant)
-    plant = plant or plant_of(scenario)
-    pilot = load_controller(controller, airframe=plant.airframe, low_pass_filter=scenario.low_pass_filter)
+    scenario, pilot, plant = load_flight(scenario, controller, aircraft)
     level = _level_flight(scenario, plant)
     surfaces = {}
     with progress_bar("margins", 3 * len(SURFACES), progress) as advance:

@@ -45,7 +45,7 @@ SENSOR = np.dtype(
 
 _NEVER = math.inf
 # In the order of the readings, and in deg/s, m/s, deg and m:
-_LARGEST_AT_START = UNITS * [60, 30, 30, _NEVER, 20, 20, 60, 30, _NEVER, _NEVER, _NEVER, _NEVER]
+_LARGEST_AT_START = UNITS * ([_NEVER] * 4 + [20, 20, 60, 30] + [_NEVER] * 4)
 _ASSUMED_RESOLUTIONS = UNITS * [0.5, 0.5, 0.5, 1, 0.5, 0.1, 0.5, 0.5, 1, 3, 10, 10]  # until the first change
 _STOP_TOLERANCES = UNITS * [2, 2, 2, _NEVER, 0.3, 0.1, 1, 1, 1, 3, _NEVER, _NEVER]
 _AGREEMENTS = UNITS * [0.1, 0.1, 0.1, 3, 0.7, 0.7, 1, 1, 1, 5, 5, 5]  # within which a sensor is taken back
@@ -55,6 +55,7 @@ _GAP_MEMORY = 100  # steps
 _STOP_RESOLUTIONS = 1.5
 _UPDRAFT_RESOLUTIONS, _UPDRAFT_STEPS = 10.0, 500  # for which a vertical wind can hide in a coarse altimeter
 _GYRO_BIAS = 0.15 * DEG  # rad/s, the most
+_GYRO_PERIOD = 4  # steps, beyond which a manoeuvre moves a gyro by a jump between two samples
 _TILT_ERROR = 1.0 * DEG  # the most, which resolves a turn onto the wrong axes
 _GAP_LAG, _USUAL_GAP_LAG = 0.3, 20.0  # s
 _RETURN = 0.3  # of a sensor's error, below which it has come back
@@ -119,6 +120,8 @@ def _read(check: Record, i: int, value: float) -> None:
         is_stalled = i == ALPHA and value > check.relations.stall_alpha
         if check.time == 0.0 and (abs(value) > _LARGEST_AT_START[i] or is_stalled):
             enter(check, i, OUTVOTED, sensor.estimate)
+        if check.time == 0.0 and i <= R and abs(value) > signal.certain_jump:
+            sensor.offset = value  # as a jump from rest, which the angles confirm or refute
     else:
         follow(signal, value)
     if sensor.state == MISSING and sensor.since > _GAP_MEMORY:
@@ -151,7 +154,8 @@ def _review_gyro_jump(check: Record, i: int, value: float) -> None:
     sensor, signal = check.sensors[i], check.signals[i]
     if signal.unchanged == 0:
         sensor.evidence = 0
-    if signal.candidate_age == 0 and abs(signal.candidate) > signal.certain_jump * signal.period:
+    least = signal.certain_jump * max(signal.period / _GYRO_PERIOD, 1.0)
+    if signal.candidate_age == 0 and abs(signal.candidate) > least:
         sensor.offset, sensor.since = signal.candidate, 0
     if sensor.offset and 0.5 < (value - sensor.estimate) / sensor.offset < 2.0:
         sensor.estimating = True
