@@ -7,12 +7,14 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from flight_rl import load_controller
 from tests.viewing.browser import address_in, chromium
 
 PICTURE = Path(__file__).with_name("watch.png")
+TAKEN_AT_S = 37.0
 SCENARIO = """
 name: climbing_turn
 duration_s: null
@@ -35,7 +37,8 @@ def main() -> None:
         ) as flight:
             try:
                 tab.driver.get(address_in(flight.stderr))
-                tab.shows(r"Flying, (3[7-9]|[4-9]\d)\.")
+                while float(tab.shows(r"Flying, (\S+) s")[1]) < TAKEN_AT_S:
+                    time.sleep(0.2)
                 tab.dismiss_notifications()  # viser's remark on software rendering
                 tab.driver.save_screenshot(PICTURE)
             finally:
