@@ -66,7 +66,7 @@ _UNSETTLED_STEPS = 200  # of a fix, at which the noise still counts twice
 
 CROSS_CHECK = np.dtype(
     [
-        ("values", "f8", _COUNT),  # finite; a healthy sensor's is its reading, bit for bit
+        ("values", "f8", _COUNT),  # finite; the reading itself, bit for bit, unless that is in doubt
         ("blamed", "u1", _COUNT),
         ("replaced", "u1", _COUNT),  # whether the value has long been the estimate, as late as the gyros
         ("gyros", "f8", 3),  # those that the vote is on
