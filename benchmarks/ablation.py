@@ -4,16 +4,19 @@ Every variant keeps the shipped SAC actors and what the online phase learned, an
 """
 
 import dataclasses
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from flight_rl import Controller, Scenario, fly, load_controller, load_scenario
+from flight_rl import Controller, fly, load_controller, load_scenario
 from flight_rl.control.baselines.pid import PidAltitudeLoop
 from flight_rl.control.registry import SHIPPED, build_controller
 from flight_rl.control.settings import ControllerSettings
 from flight_rl.control.weights import load_weights
+from flight_rl.flight.score import Result
 from flight_rl.learning.online_phase import OnlinePhase
 
 WEIGHTS = load_weights(SHIPPED / "hybrid")
+HARDWARE = load_scenario("flight_test").model_dump(include={"sensors", "servos"}, exclude_unset=True)
 
 
 def variant(actor_rate_factor: float = 1.0, **changes: Any) -> Controller:
@@ -24,9 +27,14 @@ def variant(actor_rate_factor: float = 1.0, **changes: Any) -> Controller:
     return build_controller("variant", dataclasses.replace(WEIGHTS, settings=settings))
 
 
-def on_flight_test_hardware(name: str) -> Scenario:
-    hardware = load_scenario("flight_test").model_dump(include={"sensors", "servos"}, exclude_unset=True)
-    return load_scenario(name).changed(hardware)
+def cell(result: Result) -> str:
+    return f"{result.nmae_percent:.3f}" if result.outcome == "completed" else "lost"
+
+
+def table(columns: Collection[object], rows: Mapping[str, Iterable[str]]) -> None:
+    print("\n| |", " | ".join(map(str, columns)), "|\n|" + "---|" * (1 + len(columns)))
+    for label, cells in rows.items():
+        print(f"| {label} |", " | ".join(cells), "|", flush=True)
 
 
 def online_successes(seeds: int) -> int:
@@ -41,7 +49,7 @@ def main() -> None:
         for name in ("nominal", "aileron_90", "elevator_inverted", "aileron_stuck")
     }
     scenarios |= {
-        f"`{name}`, real": on_flight_test_hardware(name)
+        f"`{name}`, real": load_scenario(name).changed(HARDWARE)
         for name in ("nominal", "elevator_inverted", "turbulence")
     }
     controllers = {
@@ -55,11 +63,13 @@ def main() -> None:
         "neither those nor IDHP (`sac`)": load_controller("sac"),
         "the PID's altitude loop": dataclasses.replace(variant(), altitude_loop=PidAltitudeLoop()),
     }
-    print("| |", " | ".join(scenarios), "|\n|" + "---|" * (1 + len(scenarios)))
-    for label, controller in controllers.items():
-        results = (fly(scenario, controller) for scenario in scenarios.values())
-        cells = (f"{r.nmae_percent:.3f}" if r.outcome == "completed" else "lost" for r in results)
-        print(f"| {label} |", " | ".join(cells), "|", flush=True)
+    table(
+        scenarios,
+        {
+            label: [cell(fly(flown, pilot)) for flown in scenarios.values()]
+            for label, pilot in controllers.items()
+        },
+    )
     print(f"\nThe online phase succeeds for {online_successes(50)} of 50 critic seeds.")
 
 

@@ -1,1 +1,1 @@
-"""PhIHP in flight: the physics-informed model, the hybrid planner and the Citation's controller."""
+"""PhIHP in flight: the physics-informed model, the hybrid planner and the aircraft's controller."""

@@ -1,7 +1,7 @@
 """From the deflections that a healthy aircraft would need to the commands that this one needs.
 
 A deflection is divided by its surface's believed effectiveness, and kept to the travel and the servo's rate.
-A surface that the estimator wants tested is rocked by two sines instead, since one would not tell a reversal
+A surface that the estimator wants tested is rocked by two sines, since one would not tell a reversal
 from a delay. A dead surface is kept near its trim and rocked gently, so that a jam which comes free neither
 throws the aircraft nor goes unnoticed.
 """
@@ -39,7 +39,7 @@ _SURFACE = np.dtype(
         ("divisor", "f8"),
         ("lost", "?"),
         ("unmet", "f8"),  # rad of the wanted deflection, in the latest step
-        ("exhausted", "f8"),  # rises to 1 while the surface is rocked or at its stop
+        ("exhausted", "f8"),  # rises to 1 while the surface rests or is at its stop
         ("stop", "f8"),  # the sign of the deflection that it cannot follow, or 0 for both
         ("fastest_jerk", "f8"),  # rad/s^3 at the cruise condition
         ("rate_margin", "f8"),
