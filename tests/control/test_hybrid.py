@@ -203,3 +203,11 @@ def test_the_shipped_weights_fly_other_aircraft(aircraft, name, nmae):
     result = fly(load_scenario(name, aircraft), "hybrid")
     assert result.outcome == "completed"
     assert result.nmae_percent <= nmae
+
+
+def test_an_oscillating_surface_is_not_taken_for_a_reversed_one(hybrid):
+    """The reply to it fits a false delay, under which the first test would show the wrong sign."""
+    for frequency_hz in (1.9, 2.088, 2.3):
+        fault = {"kind": "oscillation", "surface": "elevator", "amplitude_deg": 0.25849, "at_s": 18.911}
+        flown = scenario("fc2", duration_s=65, faults=[fault | {"frequency_hz": frequency_hz}])
+        assert traced(flown, hybrid)[1]["identified"].min() >= 0.0

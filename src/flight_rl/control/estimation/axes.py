@@ -9,7 +9,14 @@ from flight_rl.control.aircraft_model import AT_STOP, AXIS_RATES, RUDDER
 from flight_rl.control.estimation import moments
 from flight_rl.control.estimation.belief import TRUSTED, believe, is_excited
 from flight_rl.control.estimation.effectiveness import ACCELERATION, RHO, SLOPES, correct, predict
-from flight_rl.control.estimation.hardware import choose, drive_servos, move_ahead, observe, weigh
+from flight_rl.control.estimation.hardware import (
+    choose,
+    drive_servos,
+    move_ahead,
+    observe,
+    reconsider_timing,
+    weigh,
+)
 from flight_rl.control.estimation.sampling import follow
 from flight_rl.control.interface import ALPHA, BETA, DT, R, Vector
 from flight_rl.control.signals import Record
@@ -109,6 +116,8 @@ def _track_axis(
 
     is_free = AT_STOP * model["command_low"][axis] < command < AT_STOP * model["command_high"][axis]
     believe(belief, tracker, hardware, command, power, not is_free, stall > 0.0)
+    if belief["standing"] != TRUSTED and belief["tested_for"] == 0.0:
+        reconsider_timing(all_hardware, axis)
 
     rate, lag = AXIS_RATES[axis], _OBSERVER_LAG + _OBSERVER_LAG_PER_DELAY * DT * hardware["delay"]
     acceleration = aircraft["accelerations"][axis] + known[OBSERVED] + belief["effectiveness"] * power * move

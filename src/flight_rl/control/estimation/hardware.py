@@ -43,6 +43,7 @@ _LARGEST_COST = 30.0
 _PLAUSIBLE_COST = 4.0
 _SURE_COST = 10.0  # from which on an axis is sure that a lag and delay are wrong
 _SHARED_COST = 4.5  # the most that the other axes' lag and delay count against a hypothesis
+_USUAL_DELAY_SPREAD = 4  # steps, between the axes
 _SWITCHING_COST = 0.3
 _PRIOR_COSTS = (
     0.001 * DELAYS[:, None] + 0.1 * np.tile(LAGS, len(_RATE_LIMITS)) + 0.3 * (np.arange(_SERVOS) // len(LAGS))
@@ -246,6 +247,20 @@ def reachable_commands(hardware: Record, margin: float) -> tuple[float, float]:
     position, servo = hardware["positions"][hardware["servo"]], hardware["servo"]
     reach = margin * hardware["rate_limit"] * DT / _SERVO_SHARES[servo]
     return position - reach, position + reach
+
+
+@kernel
+def reconsider_timing(axes: Record, axis: int) -> None:
+    """Make another axis's lag and delay plausible again, where it is far from this one's.
+
+    The reply to a periodic disturbance fits a false delay perfectly. Only a test's probe can show that up.
+    """
+    hardware = axes[axis]
+    for other in (axes[axis - 1], axes[axis - 2]):
+        index = other["delay_index"]
+        if abs(DELAYS[index] - DELAYS[hardware["delay_index"]]) > _USUAL_DELAY_SPREAD:
+            for servo in range(other["servo"] % len(LAGS), _SERVOS, len(LAGS)):
+                hardware["costs"][index, servo] = 0.0
 
 
 @kernel
