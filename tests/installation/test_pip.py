@@ -51,7 +51,8 @@ def test_a_missing_extra_is_named(venv, shell):
 
 
 def test_the_core_passes_its_tests_as_installed(venv, repository, shell):
-    shell(venv / "pytest", "--quiet", "-k", "not an_hour", *(repository / folder for folder in CORE_TESTS))
+    selected = "not an_hour and not fly_other_aircraft"  # too long to fly twice, and in need of an extra
+    shell(venv / "pytest", "--quiet", "-k", selected, *(repository / folder for folder in CORE_TESTS))
 
 
 def test_a_wheel_built_from_the_sdist_holds_all_the_data_and_flies(venv, repository, shell):

@@ -51,6 +51,7 @@ def test_each_intervention_acts_at_its_step_and_replays_exactly(processes, onloo
     assert onlooker.call("revert").success
     onlooker.until(lambda: not learner[-1].learning)
     assert learner[-1].weight_change == 0
+    onlooker.status("flying", weak.step + 250)  # time to bank
     assert onlooker.call("reset").success
     onlooker.until(lambda: learner[-1].learning and learner[-1].step >= 60)
     flight.send_signal(signal.SIGINT)
