@@ -200,6 +200,7 @@ def test_it_does_not_lean_on_this_plants_derivatives(hybrid, seed):
     ],
 )
 def test_the_shipped_weights_fly_other_aircraft(aircraft, name, nmae):
+    pytest.importorskip("jsbsim")
     result = fly(load_scenario(name, aircraft), "hybrid")
     assert result.outcome == "completed"
     assert result.nmae_percent <= nmae
