@@ -81,7 +81,7 @@ class LearnerStatus(NamedTuple):
     reversions: int  # returns to the frozen policy so far
 
 
-class _Loop:
+class Loop:
     """What both loops have. A subclass need not call `__init__`, but one that has a `reset` extends ours."""
 
     holds_readings = True
@@ -129,7 +129,7 @@ class _Loop:
         return self._held_reading
 
 
-class AltitudeLoop(_Loop, ABC):
+class AltitudeLoop(Loop, ABC):
     """The outer loop: turns an altitude into a pitch reference, and a heading into a bank reference."""
 
     gives_pitch = True
@@ -176,7 +176,7 @@ class AltitudeLoop(_Loop, ABC):
         """The pitch reference, before its limit."""
 
 
-class AttitudeLoop(_Loop, ABC):
+class AttitudeLoop(Loop, ABC):
     """The inner loop: moves the surfaces to track pitch, roll and sideslip."""
 
     learning = False
@@ -263,7 +263,7 @@ class Controller:
     def __post_init__(self) -> None:
         self.reset()
         for loop in (self.altitude_loop, self.attitude_loop):
-            if isinstance(loop, _Loop) and not hasattr(loop, "_steps_flown"):
+            if isinstance(loop, Loop) and not hasattr(loop, "_steps_flown"):
                 raise InputError(f"{type(loop).__name__}.reset must call super().reset(); add that line")
 
     @property
@@ -329,7 +329,7 @@ def _naming_the_step(method: Callable[..., Any]) -> Callable[..., Any]:
     """A method of a user's loop that the stages call directly, as `call_users` would call it."""
 
     @wraps(method)
-    def call(loop: _Loop, *arguments: Any, **keywords: Any) -> Any:
+    def call(loop: Loop, *arguments: Any, **keywords: Any) -> Any:
         step = 0 if method.__name__ == "reset" else getattr(loop, "_steps_flown", 0)
         return call_users(step, partial(method, **keywords), loop, *arguments)
 

@@ -3,7 +3,7 @@
 from flight_rl.airframe import Airframe
 from flight_rl.control.estimation.cross_check import expect_altitude
 from flight_rl.control.estimation.estimator import Estimator
-from flight_rl.control.interface import AltitudeLoop, AttitudeLoop, Reference, Vector
+from flight_rl.control.interface import AltitudeLoop, AttitudeLoop, Loop, Reference, Vector
 
 
 class SharedEstimator(Estimator):
@@ -43,7 +43,7 @@ class SharedEstimator(Estimator):
         return estimate
 
 
-class EstimatingAltitudeLoop(AltitudeLoop):
+class _Estimating(Loop):
     """Without an estimator it flies on the readings, as any other loop does."""
 
     def __init__(self, airframe: Airframe, estimator: SharedEstimator | None) -> None:
@@ -54,6 +54,10 @@ class EstimatingAltitudeLoop(AltitudeLoop):
         super().reset()
         if self._estimator is not None:
             self._estimator.restart()
+
+
+class EstimatingAltitudeLoop(_Estimating, AltitudeLoop):
+    """It takes the estimator's step."""
 
     def step(self, reading: Vector, reference: Reference, last_command: Vector) -> Reference:
         if self._estimator is not None:
@@ -61,17 +65,8 @@ class EstimatingAltitudeLoop(AltitudeLoop):
         return super().step(reading, reference, last_command)
 
 
-class EstimatingAttitudeLoop(AttitudeLoop):
-    """Without an estimator it flies on the readings, as any other loop does."""
-
-    def __init__(self, airframe: Airframe, estimator: SharedEstimator | None) -> None:
-        super().__init__(airframe)
-        self._estimator, self.holds_readings = estimator, estimator is None
-
-    def reset(self) -> None:
-        super().reset()
-        if self._estimator is not None:
-            self._estimator.restart()
+class EstimatingAttitudeLoop(_Estimating, AttitudeLoop):
+    """It takes the estimator's step, unless the altitude loop just has."""
 
     def step(self, reading: Vector, reference: Reference) -> Vector:
         if self._estimator is not None:
