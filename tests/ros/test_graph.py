@@ -1,5 +1,6 @@
 """The graph flies the direct loop's trajectory, however it is started, and records all of it."""
 
+import gc
 import json
 import os
 import shutil
@@ -18,6 +19,7 @@ from flight_rl.flight.loop import Flight
 from flight_rl.recording import messages
 from flight_rl.recording.bag_writer import record
 from flight_rl.ros.graph import fly_graph, replay_graph
+from flight_rl.ros.namespaces import holder_pid
 from flight_rl.ros.roles import STAGE_ROLES
 from tests.ros.harness import Onlooker, finish
 
@@ -182,6 +184,21 @@ def test_broken_weights_are_bad_input(graph, processes):
     (broken / weights_path("hybrid").name).write_text("not weights")
     with pytest.raises(InputError, match="trained"):
         fly_graph("nominal", broken, graph=graph)
+
+
+@pytest.mark.parametrize(
+    "refused",
+    [lambda: replay_graph("no_such_bag"), lambda: fly_graph(seed=-1)],
+    ids=["player", "simulator"],
+)
+def test_a_node_that_refuses_to_start_frees_its_role_at_once(refused):
+    gc.disable()  # The error's traceback holds the node in a cycle.
+    try:
+        with pytest.raises(InputError):
+            refused()
+        assert not holder_pid("/", "simulator")
+    finally:
+        gc.enable()
 
 
 def test_a_longer_flight_takes_no_more_memory(processes):

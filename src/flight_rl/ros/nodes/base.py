@@ -1,6 +1,7 @@
 """What all the nodes share: parameters, topics, wall timers, signs of life, and ending with the flight."""
 
 from collections.abc import Callable, Collection, Iterable
+from contextlib import ExitStack
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -38,10 +39,16 @@ def stamped(message: Any, tick: int) -> Any:
 
 
 class BaseNode(Node):
-    """A node that holds its role alone, and stops at the first error in any of its callbacks."""
+    """A node that holds its role alone, and stops at the first error in any of its callbacks.
 
-    def __init__(self, role: str, claims: str | None = None, **options: Any) -> None:
+    Closing `resources` destroys it and then frees its role, also where its constructor did not finish.
+    """
+
+    def __init__(self, role: str, resources: ExitStack, claims: str | None = None, **options: Any) -> None:
         super().__init__(role, **options)
+        self.resources = resources.enter_context(ExitStack())
+        resources.callback(self.destroy_node)
+        self.resources.enter_context(claim(self.get_namespace(), claims or role))
         self.role = role
         self.done = False
         self.error: Exception | None = None
@@ -49,7 +56,6 @@ class BaseNode(Node):
         self.report = ""
         self.exit_status = 0
         self._wall_clock = Clock(clock_type=ClockType.STEADY_TIME)
-        self._claim = claim(self.get_namespace(), claims or role)
         self.timeout = self.declare(
             "timeout", DEFAULT_TIMEOUT_S, "Wall seconds after which a silent node is dead."
         )
@@ -104,11 +110,6 @@ class BaseNode(Node):
 
     def leave(self, error: Exception | None) -> None:
         """Called once before the node is destroyed, with the error that ends the process, if any."""
-
-    def destroy_node(self) -> None:
-        """Give up the role along with the topics."""
-        super().destroy_node()
-        self._claim.close()
 
     def _guarded(self, callback: Callable[..., object]) -> Callable[..., None]:
         # The events executor would log an exception with its traceback before passing it on.

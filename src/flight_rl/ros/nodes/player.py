@@ -38,7 +38,7 @@ class PlayerNode(LeaderNode):
         )
         if not path:
             raise InputError("the parameter bag is empty; give the bag's folder")
-        self._bag = bag = Bag(path, namespace or None)
+        self._bag = bag = self.resources.enter_context(Bag(path, namespace or None))
         self._graph = graph
         self._advance = advance
         if playback:
@@ -97,7 +97,3 @@ class PlayerNode(LeaderNode):
     def stored_result(self) -> dict[str, Any] | None:
         """A playback ends with the result of the flight that it shows."""
         return self._bag.result if self._replay is None and self.finished_at else super().stored_result()
-
-    def leave(self, error: Exception | None) -> None:
-        super().leave(error)
-        self._bag.close()

@@ -44,8 +44,7 @@ def run_nodes(
         executor = EventsExecutor(context=context)
         try:
             for role, options in roles.items():
-                nodes[role] = node = classes[role](context=context, **options)
-                resources.callback(node.destroy_node)
+                nodes[role] = node = classes[role](context=context, resources=resources, **options)
                 executor.add_node(node)
             never, is_interrupted = rclpy.Future(), False
             while not all(node.done for node in nodes.values()):
