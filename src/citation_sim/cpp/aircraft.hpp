@@ -77,8 +77,9 @@ struct Aircraft {
 
   Vector surfaces() const { return actual_surfaces(state, inputs); }
 
-  Motion present_motion(const Model& model) const {
-    return motion(model, state, inputs, standard_atmosphere(state[kAltitude]));
+  // Flattened, so that the compiler drops the moments and the rates.
+  [[gnu::flatten]] Vector specific_force(const Model& model) const {
+    return motion(model, state, inputs, standard_atmosphere(state[kAltitude])).specific_force;
   }
 
   // Over the ground: north east down, m/s.

@@ -45,8 +45,12 @@ inline Array<double> finite_array(const py::handle& value, const char* name,
   return numbers;
 }
 
-inline Array<double> to_array(const double* values, py::ssize_t count) {
-  Array<double> result(count);
+// NumPy is called directly, since pybind11's constructor spends as long again on its shape and strides.
+inline Array<double> to_array(const double* values, Py_intptr_t count) {
+  const auto& numpy = py::detail::npy_api::get();
+  auto result = py::reinterpret_steal<Array<double>>(numpy.PyArray_NewFromDescr_(
+      numpy.PyArray_Type_, py::dtype::of<double>().release().ptr(), 1, &count, nullptr, nullptr, 0, nullptr));
+  if (!result) throw py::error_already_set();
   std::copy_n(values, count, result.mutable_data());
   return result;
 }

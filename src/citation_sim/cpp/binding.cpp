@@ -73,7 +73,7 @@ void bind_fleet(py::module_& module) {
       .def("velocities", [](const Fleet& f) { return f.table<3>(std::mem_fn(&Aircraft::velocity)); })
       .def("specific_forces",
            [](const Fleet& f) {
-             return f.table<3>([&](const Aircraft& a) { return a.present_motion(f.model()).specific_force; });
+             return f.table<3>([&](const Aircraft& a) { return a.specific_force(f.model()); });
            })
       .def("first_grounded", [](const Fleet& f) { return f.first().grounded(); })
       .def("first_time", [](const Fleet& f) { return static_cast<double>(f.first().steps) * kTimeStep; });

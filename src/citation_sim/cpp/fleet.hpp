@@ -68,12 +68,12 @@ class Fleet {
   // The deflections, the specific force and the velocity over the ground.
   Array<double> first_motion() const {
     const Aircraft& aircraft = first();
-    const std::array<Vector, 3> parts = {aircraft.surfaces(), aircraft.present_motion(*model_).specific_force,
+    const std::array<Vector, 3> parts = {aircraft.surfaces(), aircraft.specific_force(*model_),
                                          aircraft.velocity()};
-    Array<double> result(9);
-    double* next = result.mutable_data();
+    std::array<double, 9> values;
+    double* next = values.data();
     for (const Vector& part : parts) next = std::copy(part.begin(), part.end(), next);
-    return result;
+    return to_array(values.data(), values.size());
   }
 
   Array<double> step_all(const py::handle& commands, int repeat, const py::handle& throttle) {
