@@ -13,7 +13,7 @@ from flight_rl.analysis.export import export_flight
 from flight_rl.analysis.replay import replay
 from flight_rl.flight.loop import Flight
 from flight_rl.plants.aircraft import load_plant
-from flight_rl.recording.bag_steps import encode_samples, to_step
+from flight_rl.recording.bag_steps import HeldSteps, to_step
 from flight_rl.recording.bag_writer import record
 
 LAW = """
@@ -146,14 +146,24 @@ def test_another_aircraft_replays_exactly_from_the_bag_alone(tmp_path, monkeypat
         assert replay(bag).first_different_step is None
 
 
-def test_steps_encoded_in_columns_are_the_same_bytes(tmp_path):
-    faults = [{"kind": "inverted", "surface": "rudder", "at_s": 0.1}, {"kind": "icing", "fraction": 0.5}]
-    samples, _ = fly(tmp_path / "bag", "paper-hybrid", Scenario(duration_s=0.3, faults=faults))
-    references = [sample.reference._replace(pitch=None, roll=0.1) for sample in samples]
-    steps = [{} for _ in samples]
-    for topic, ticks, payloads in encode_samples(samples, references):
-        for tick, data in zip(ticks, payloads, strict=True):
-            steps[tick][topic] = data
+@pytest.mark.parametrize("controller", ["paper-hybrid", "law"])
+def test_steps_encoded_together_are_the_same_bytes(controller, law, tmp_path):
+    faults = [
+        {"kind": "inverted", "surface": "rudder", "at_s": 0.1},
+        {"kind": "icing", "fraction": 0.5, "at_s": 0.2},
+        *SCENARIO.faults,
+    ]
+    scenario = Scenario(duration_s=0.5, reference=SCENARIO.reference, faults=faults)
+    samples, _ = fly(tmp_path / "bag", law if controller == "law" else controller, scenario)
+    kinds = [{"pitch": None}, {"heading": None}, {"heading": None, "airspeed": 80}]
+    references = [sample.reference._replace(**kinds[sample.step % 3]) for sample in samples]
+    held, steps = HeldSteps(), [{} for _ in samples]
+    for sample, reference in zip(samples, references, strict=True):
+        held.add(sample, reference)
+    for ticks, together in held.take():
+        for topic, data in together.items():
+            for tick, row in zip(ticks, np.frombuffer(data, np.uint8).reshape(len(ticks), -1), strict=True):
+                steps[tick][topic] = row.tobytes()
     assert steps == list(map(to_step, samples, references))
 
 

@@ -1,25 +1,26 @@
 """Between a step's messages and its `Sample`."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import chain, compress
-from operator import attrgetter
+from collections.abc import Hashable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from flight_rl.control.interface import Reference, Vector
+from flight_rl.control.interface import LearnerStatus, Reference
+from flight_rl.flight.injector import Actuation
 from flight_rl.flight.loop import Sample
 from flight_rl.recording import messages
-from flight_rl.recording.cdr import encode_clock, encode_clocks
-from flight_rl.recording.messages import LEARNER, Step, Topic
-
-TopicMessages = tuple[Topic, Sequence[int], Sequence[bytes]]  # with the tick of each
+from flight_rl.recording.batches import Integers
+from flight_rl.recording.cdr import encode_clock
+from flight_rl.recording.messages import LEARNER, Step
 
 SAMPLE_TOPICS = (messages.STATE, messages.READING, messages.ATTITUDE_REFERENCE, messages.ACTUATOR_INPUT)
 SAMPLE_COMPANIONS = tuple(
     t for t in messages.STEP_TOPICS if t not in (*messages.EVERY_STEP, messages.THROTTLE)
 )
+_PARTS: tuple[Any, ...] = (Reference, Actuation, Reference)
+_WIDTH = 7 + sum(len(kind._fields) for kind in _PARTS)
 
 
 def to_sample(tick: int, step: Step) -> Sample:
@@ -44,9 +45,7 @@ def to_step(sample: Sample, reference: Reference) -> Step:
     assert sample.motion is not None
     return {
         messages.CLOCK: encode_clock(tick),
-        messages.STATE: messages.STATE.codec.encode(
-            tick, tick, *sample.state.tolist(), *sample.motion.tolist()
-        ),
+        messages.STATE: messages.STATE.codec.encode(tick, tick, *sample.state, *sample.motion),
         **messages.reference_messages(tick, tick, reference, 0),
         **messages.reading_messages(tick, tick, sample.reading, sample.auxiliary),
         messages.ATTITUDE_REFERENCE: messages.encode_reference(tick, tick, sample.reference, 0),
@@ -57,67 +56,53 @@ def to_step(sample: Sample, reference: Reference) -> Step:
     }
 
 
-def encode_samples(samples: Sequence[Sample], references: Sequence[Reference]) -> Iterator[TopicMessages]:
-    """The messages of `to_step` for many samples. Those that announce no companion are encoded in columns."""
-    is_plain = list(map(_is_plain, samples, references))
-    others: dict[Topic, dict[int, bytes]] = defaultdict(dict)
-    for sample, reference, plain in zip(samples, references, is_plain, strict=True):
-        if not plain:
-            for topic, data in to_step(sample, reference).items():
-                others[topic][sample.step] = data
-    for topic, by_tick in others.items():
-        yield topic, list(by_tick), list(by_tick.values())
-    if any(is_plain):
-        yield from _encode_columns(list(compress(samples, is_plain)), list(compress(references, is_plain)))
+class HeldSteps:
+    """Steps that wait to be encoded together, which is several times quicker than one by one."""
+
+    def __init__(self) -> None:
+        # The steps' values stand in flat lists, since holding their tuples would busy the garbage collector.
+        self._by_layout: defaultdict[Hashable, list[Any]] = defaultdict(list)
+
+    def add(self, sample: Sample, reference: Reference) -> None:
+        """Hold a sample, in which the simulator gave `reference`."""
+        step, state, reading, attitude, actuation, learner, motion, auxiliary, health = sample
+        throttle = actuation.throttle
+        layout = (  # all that decides which messages a step has, and their sizes
+            step == 0,
+            learner is None,
+            auxiliary is None,
+            health and tuple(health),
+            throttle and len(throttle),
+            actuation.engine_health,
+            attitude.pitch is None,
+            reference.pitch is None,
+            reference.airspeed is None,
+            reference.heading is None,
+        )
+        plain = step, state, reading, learner, motion, auxiliary, health
+        self._by_layout[layout].extend(plain + attitude + actuation + reference)
+
+    def take(self) -> Iterator[tuple[Integers, Step]]:
+        """For each layout, its ticks and their messages, which stand end to end."""
+        while self._by_layout:
+            _, values = self._by_layout.popitem()
+            columns = (_stack(values[index::_WIDTH]) for index in range(_WIDTH))
+            steps, state, reading, learner, *further = islice(columns, 7)
+            ticks = steps.astype(np.int64)
+            attitude, actuation, reference = (kind(*islice(columns, len(kind._fields))) for kind in _PARTS)
+            yield (
+                ticks,
+                to_step(Sample(ticks, state, reading, attitude, actuation, learner, *further), reference),
+            )
 
 
-def _is_plain(sample: Sample, reference: Reference) -> bool:
-    return (
-        sample.step > 0
-        and reference.airspeed is reference.heading is None
-        and sample.auxiliary is None
-        and sample.actuation.throttle is None
-        and not sample.actuation.engine_health
-        and True not in (sample.sensor_health or ())
-    )
-
-
-def _encode_columns(samples: list[Sample], references: list[Reference]) -> Iterator[TopicMessages]:
-    steps, inputs = [sample.step for sample in samples], [sample.actuation for sample in samples]
-    commands = _vector_columns(inputs, "command")
-    reports = {sample.step: sample.learner for sample in samples if sample.learner is not None}
-    columns = {
-        messages.STATE: (*_vector_columns(samples, "state"), *_vector_columns(samples, "motion")),
-        messages.REFERENCE: _reference_columns(references),
-        messages.READING: _vector_columns(samples, "reading"),
-        messages.ATTITUDE_REFERENCE: _reference_columns([sample.reference for sample in samples]),
-        messages.COMMAND: (*commands, [step in reports for step in steps]),
-        messages.ACTUATOR_INPUT: (
-            *commands,
-            *_vector_columns(inputs, "surfaces"),
-            *_tuple_columns(inputs, "damage"),
-            *_tuple_columns(inputs, "effectiveness"),
-            *_tuple_columns(inputs, "failed"),
-        ),
-    }
-    ticks = np.array(steps)
-    yield messages.CLOCK, steps, encode_clocks(ticks)
-    if reports:
-        yield LEARNER, list(reports), list(map(messages.encode_learner, reports, reports, reports.values()))
-    for topic, values in columns.items():
-        yield topic, steps, topic.codec.encode_columns(ticks, ticks, *values)
-
-
-def _reference_columns(references: list[Reference]) -> tuple[Any, ...]:
-    pitches = np.array([reference.pitch for reference in references], float)  # NaN for None
-    given = (list(map(attrgetter(name), references)) for name in ("altitude", "roll", "sideslip"))
-    return *given, np.nan_to_num(pitches), ~np.isnan(pitches), 0
-
-
-def _vector_columns(rows: Sequence[object], field: str) -> Vector:
-    return np.array(list(map(attrgetter(field), rows))).T
-
-
-def _tuple_columns(rows: Sequence[object], field: str) -> Vector:
-    values = chain.from_iterable(map(attrgetter(field), rows))
-    return np.fromiter(values, float).reshape(len(rows), -1).T
+def _stack(values: list[Any]) -> Any:
+    """One value for many steps: each number or array in it gains a last axis, unless it never changes."""
+    first = values[0]
+    if isinstance(first, np.ndarray):
+        return np.frombuffer(b"".join(values)).reshape(len(values), len(first)).T
+    if isinstance(first, LearnerStatus):
+        return first._make(np.moveaxis(np.array(field), 0, -1) for field in zip(*values, strict=True))
+    if not isinstance(first, tuple | None):
+        return np.fromiter(values, float, len(values))
+    return first if first is None or values.count(first) == len(values) else np.array(values).T

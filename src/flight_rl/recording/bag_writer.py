@@ -3,24 +3,23 @@
 import json
 import os
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import yaml
 
-from flight_rl.control.interface import Reference
 from flight_rl.control.spec import ControllerSpec
 from flight_rl.errors import FlightRlError, InputError
 from flight_rl.flight.loop import Flight, Sample
 from flight_rl.flight.score import Result
 from flight_rl.outputs import write_atomically
 from flight_rl.recording import messages
-from flight_rl.recording.bag_steps import encode_samples
+from flight_rl.recording.bag_steps import HeldSteps
 from flight_rl.recording.bag_storage import METADATA_FILE
 from flight_rl.recording.bag_types import typestore
+from flight_rl.recording.batches import Integers
 from flight_rl.recording.cdr import TICK_NS, encode_clock
 from flight_rl.recording.flight_log import FlightInfo
 from flight_rl.recording.mcap_writer import McapWriter
@@ -52,13 +51,14 @@ class BagWriter:
             self._file = McapWriter(path / self._file_name)
 
     def write(self, topic: Topic, tick: int, data: bytes) -> None:
-        """Add one message."""
-        self.write_many(topic, (tick * TICK_NS,), (data,))
-
-    def write_many(self, topic: Topic, times_ns: Sequence[int], payloads: Sequence[bytes]) -> None:
-        """Add messages of one topic, unless an error has ended the bag."""
+        """Add one message, unless an error has ended the bag."""
         if not self._file.closed:
-            self._file.add(self._channels.get(topic) or self._add_channel(topic), times_ns, payloads)
+            self._file.add(self._channels.get(topic) or self._add_channel(topic), tick * TICK_NS, data)
+
+    def write_many(self, topic: Topic, ticks: Integers, data: bytes) -> None:
+        """Add a message for each tick, from messages of one size that stand end to end."""
+        if not self._file.closed:
+            self._file.add_many(self._channels.get(topic) or self._add_channel(topic), ticks * TICK_NS, data)
 
     def write_step(self, tick: int, step: Mapping[Topic, bytes]) -> None:
         """Add a step's messages, and the clock's."""
@@ -170,21 +170,19 @@ class Recorder:
     def __init__(self, writer: BagWriter, flight: Flight) -> None:
         self._writer = writer
         self._simulator = flight.simulator
-        self._samples: list[Sample] = []
-        self._references: list[Reference] = []  # the simulator's, before the altitude loop
+        self._held = HeldSteps()
         self._flush_at = 0.0
 
     def __call__(self, sample: Sample) -> None:
-        self._samples.append(sample)
-        self._references.append(self._simulator.reference)
-        if len(self._samples) == _CHUNK_STEPS or time.monotonic() >= self._flush_at:
+        self._held.add(sample, self._simulator.reference)
+        if not sample.step % _CHUNK_STEPS or time.monotonic() >= self._flush_at:
             self.flush()
 
     def flush(self) -> None:
         """Write the steps that are held."""
-        samples, references, self._samples, self._references = self._samples, self._references, [], []
-        for topic, ticks, payloads in encode_samples(samples, references):
-            self._writer.write_many(topic, (np.array(ticks) * TICK_NS).tolist(), payloads)
+        for ticks, steps in self._held.take():
+            for topic, data in steps.items():
+                self._writer.write_many(topic, ticks, data)
         self._writer.flush()
         self._flush_at = time.monotonic() + FLUSH_INTERVAL_S
 

@@ -60,7 +60,11 @@ class Batch(NamedTuple):
         ]
 
 
+def windows(buffer: bytes | bytearray, size: int) -> NDArray[np.void]:
+    """A view of the `size` bytes that begin at each offset."""
+    return np.ndarray(max(len(buffer) - size + 1, 0), f"V{size}", buffer, strides=1)
+
+
 def gather(buffer: bytes, starts: Integers, layout: np.dtype[np.void]) -> NDArray[np.void]:
     """The structure that begins at each of these offsets."""
-    windows = np.ndarray(max(len(buffer) - layout.itemsize + 1, 0), f"V{layout.itemsize}", buffer, strides=1)
-    return windows[starts].view(layout)
+    return windows(buffer, layout.itemsize)[starts].view(layout)

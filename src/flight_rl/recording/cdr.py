@@ -1,7 +1,8 @@
 """CDR, ROS 2's wire format, for our stamped messages, with layouts derived from the .msg files.
 
 Most are a header followed by scalars, so one `struct` call converts each. The same bytes are published and
-recorded, with or without ROS.
+recorded, with or without ROS. Given an array of ticks, and for each field a column or one value, the
+encoders give the messages of all those ticks, end to end.
 """
 
 import re
@@ -14,7 +15,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 DEFINITIONS = Path(__file__).parents[1] / "msgs" / "msg"
 TICKS_PER_SECOND = 100
@@ -49,14 +50,9 @@ def tick_of(data: bytes) -> int:
     return tick
 
 
-def encode_clock(tick: int) -> bytes:
+def encode_clock(tick: Whole) -> bytes:
     """A rosgraph_msgs/Clock."""
-    return _TIME.pack(_LITTLE_ENDIAN, *stamp(tick))
-
-
-def encode_clocks(ticks: NDArray[np.int64]) -> list[bytes]:
-    """A rosgraph_msgs/Clock for each tick."""
-    return _pack_columns(_TIME.format, len(ticks), (_LITTLE_ENDIAN, *stamp(ticks)))
+    return _pack(_TIME, tick, ())
 
 
 def restamp(data: bytes, tick: int) -> bytes:
@@ -72,11 +68,11 @@ def frame_of(data: bytes) -> bytes:
 
 def _padding(offset: int, code: str) -> int:
     """The bytes before a value, which CDR aligns to its size from the end of the preamble."""
-    return (len(_LITTLE_ENDIAN) - offset) % struct.calcsize(code)
+    return (len(_LITTLE_ENDIAN) - offset) % struct.calcsize(code[-1])
 
 
-def _layout(codes: str, offset: int) -> str:
-    """`struct`'s format for scalars that follow `offset` bytes of a message."""
+def _layout(codes: tuple[str, ...] | str, offset: int) -> str:
+    """`struct`'s format for values that follow `offset` bytes of a message."""
     layout = ""
     for code in codes:
         layout += "x" * _padding(offset + struct.calcsize(f"<{layout}"), code) + code
@@ -84,8 +80,8 @@ def _layout(codes: str, offset: int) -> str:
 
 
 @lru_cache(maxsize=256)
-def _whole(codes: str, frame_size: int) -> struct.Struct:
-    """A message of scalars: preamble, stamp, the frame_id's size, the frame_id, the fields."""
+def _whole(codes: tuple[str, ...] | str, frame_size: int) -> struct.Struct:
+    """A message: preamble, stamp, the frame_id's size, the frame_id, the fields."""
     return struct.Struct(f"<4siII{frame_size}s{_layout(codes, _HEADER_SIZE + frame_size)}")
 
 
@@ -107,12 +103,14 @@ def _dtype(layout: str) -> np.dtype[np.void]:
     return np.dtype({"names": list(map(str, offsets)), "formats": formats, "offsets": offsets})
 
 
-def _pack_columns(layout: str, count: int, columns: Sequence[ArrayLike]) -> list[bytes]:
-    """`struct.pack` for many rows at once."""
-    rows = np.zeros(count, _dtype(layout))
-    for name, column in zip(rows.dtype.names or (), columns, strict=True):
+def _pack(layout: struct.Struct, tick: Whole, values: Sequence[Any]) -> bytes:
+    """The preamble, the stamp and these values."""
+    if not isinstance(tick, np.ndarray):
+        return layout.pack(_LITTLE_ENDIAN, *stamp(tick), *values)
+    rows = np.zeros(len(tick), _dtype(layout.format))
+    for name, column in zip(rows.dtype.names or (), (_LITTLE_ENDIAN, *stamp(tick), *values), strict=True):
         rows[name] = column
-    return list(rows.view(f"V{rows.itemsize}").tolist())
+    return rows.view(np.uint8).tobytes()
 
 
 class Codec:
@@ -124,15 +122,10 @@ class Codec:
         self._kinds = tuple(fields.values())
         self._codes = "".join(_SCALARS.get(kind, "") for kind in self._kinds)
 
-    def encode(self, tick: int, *values: Any, frame: bytes = b"") -> bytes:
+    def encode(self, tick: Whole, *values: Any, frame: bytes = b"") -> bytes:
         """The message, with `frame` as its frame_id."""
         size = len(frame) + 1
-        return _whole(self._codes, size).pack(_LITTLE_ENDIAN, *stamp(tick), size, frame, *values)
-
-    def encode_columns(self, ticks: NDArray[np.int64], *columns: ArrayLike) -> list[bytes]:
-        """A message for each tick, with an empty frame_id, from a column for each field."""
-        header = (_LITTLE_ENDIAN, *stamp(ticks), 1, b"")
-        return _pack_columns(_whole(self._codes, 1).format, len(ticks), (*header, *columns))
+        return _pack(_whole(self._codes, size), tick, (size, frame, *values))
 
     def decode(self, data: bytes) -> tuple[Any, ...]:
         """The values of a message with any frame_id. Raises struct.error if it has another layout."""
@@ -169,18 +162,21 @@ class Codec:
 class VariableCodec(Codec):
     """Converts a type that has strings or sequences of scalars too, a field at a time."""
 
-    def encode(self, tick: int, *values: Any, frame: bytes = b"") -> bytes:
-        data = _whole("", len(frame) + 1).pack(_LITTLE_ENDIAN, *stamp(tick), len(frame) + 1, frame)
+    def encode(self, tick: Whole, *values: Any, frame: bytes = b"") -> bytes:
+        codes: list[str] = []
+        flat: list[Any] = [len(frame) + 1, frame]
         for kind, value in zip(self._kinds, values, strict=True):
             if kind == "string":
                 text = value.encode(errors="backslashreplace") + b"\0"
-                data += struct.pack(f"<{_layout('I', len(data))}", len(text)) + text
+                codes += "I", f"{len(text)}s"
+                flat += len(text), text
             elif kind in _SCALARS:
-                data += struct.pack(f"<{_layout(_SCALARS[kind], len(data))}", value)
+                codes += _SCALARS[kind]
+                flat.append(value)
             else:
-                codes = "I" + _SCALARS[kind.removesuffix("[]")] * len(value)
-                data += struct.pack(f"<{_layout(codes, len(data))}", len(value), *value)
-        return data
+                codes += "I" + _SCALARS[kind.removesuffix("[]")] * len(value)
+                flat += [len(value), *value]
+        return _pack(_whole(tuple(codes), len(frame) + 1), tick, flat)
 
     def decode(self, data: bytes) -> tuple[Any, ...]:
         offset = _HEADER_SIZE + _unpack_frame_size(data)[0]

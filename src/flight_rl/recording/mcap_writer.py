@@ -1,20 +1,22 @@
 """Writing an MCAP file: zstd chunks, indexes, a summary, and every checksum that the format has."""
 
 import struct
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 import zstandard
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from flight_rl import __version__
+from flight_rl.recording.batches import Integers, windows
 from flight_rl.recording.mcap_format import CHUNK, CRC, FOOTER, MAGIC, MESSAGE_HEAD, RECORD, Opcode
 
-_ZSTD_LEVEL = 1  # measurements hardly compress, so a higher level only costs time
+_ZSTD_LEVEL = -1  # measurements hardly compress, so a higher level only costs time
 
 
 def _record(opcode: Opcode, *fields: bytes) -> bytes:
@@ -35,6 +37,21 @@ def _channel_map(entries: Mapping[int, int]) -> bytes:
     return _sized(b"".join(struct.pack("<HQ", *entry) for entry in entries.items()))
 
 
+def _scatter(pieces: bytes, buffer: bytearray, starts: Integers) -> None:
+    """Copy pieces of one size to these offsets."""
+    places = windows(buffer, len(pieces) // len(starts))
+    places[starts] = np.frombuffer(pieces, places.dtype)
+
+
+class _Batch(NamedTuple):
+    """Messages of one size, with their payloads end to end."""
+
+    arrivals: Integers  # the place of each among the waiting messages
+    channels: ArrayLike
+    times: ArrayLike
+    payloads: bytes
+
+
 class McapWriter:
     """A new file with ROS 2's profile. Messages wait in memory until `write_chunk`.
 
@@ -44,6 +61,7 @@ class McapWriter:
     def __init__(self, path: Path) -> None:
         self.counts: Counter[int] = Counter()  # of the messages written on each channel
         self.span: tuple[int, int] | None = None  # their first and last log time, ns
+        self.waiting = 0  # messages not yet written
         self._file = path.open("xb", buffering=0)
         self._size = self._crc = 0
         self._compressor = zstandard.ZstdCompressor(level=_ZSTD_LEVEL)
@@ -51,15 +69,9 @@ class McapWriter:
         self._summary: dict[Opcode, list[bytes]] = {
             opcode: [] for opcode in (Opcode.SCHEMA, Opcode.CHANNEL, Opcode.CHUNK_INDEX)
         }
-        self._channels: list[int] = []
-        self._times: list[int] = []
-        self._payloads: list[bytes] = []
+        self._singles: defaultdict[int, list[tuple[int, int, int, bytes]]] = defaultdict(list)  # by size
+        self._batches: list[_Batch] = []
         self._append(MAGIC + _record(Opcode.HEADER, _sized("ros2"), _sized(f"flight_rl {__version__}")))
-
-    @property
-    def waiting(self) -> int:
-        """The number of messages not yet written."""
-        return len(self._payloads)
 
     @property
     def closed(self) -> bool:
@@ -77,29 +89,31 @@ class McapWriter:
         self._declare(Opcode.CHANNEL, ids, _sized(topic), _sized("cdr"), _text_map(metadata))
         return channel
 
-    def add(self, channel: int, times: Sequence[int], payloads: Sequence[bytes]) -> None:
-        """Add messages with these log times, in ns."""
-        self._channels += [channel] * len(payloads)
-        self._times += times
-        self._payloads += payloads
+    def add(self, channel: int, time: int, payload: bytes) -> None:
+        """Add a message with this log time, in ns."""
+        self._singles[len(payload)].append((self.waiting, channel, time, payload))
+        self.waiting += 1
+
+    def add_many(self, channel: int, times: Integers, payloads: bytes) -> None:
+        """Add a message for each time, from payloads of one size that stand end to end."""
+        self._batches.append(_Batch(self.waiting + np.arange(len(times)), channel, times, payloads))
+        self.waiting += len(times)
 
     def write_chunk(self) -> None:
         """Write the waiting messages in the order of their times, with an index for each channel."""
-        if not self._payloads:
+        if not self.waiting:
             return
-        heads, records = self._take_records()
-        times, lengths = heads["log_time"], heads["length"] + RECORD.size
-        first, last = int(times[0]), int(times[-1])
+        records, channels, entries = self._take_records()
+        first, last = entries[[0, -1], 0].tolist()
         compressed = self._compressor.compress(records)
         storage = _sized("zstd") + struct.pack("<Q", len(compressed))
         chunk = _record(
             Opcode.CHUNK, CHUNK.pack(first, last, len(records), crc32(records)), storage, compressed
         )
 
-        entries = np.column_stack((times, np.cumsum(lengths) - lengths)).astype("<u8")
         indexes, index_starts, counts = b"", {}, {}
-        for channel in np.flatnonzero(np.bincount(heads["channel"])).tolist():
-            own = entries[heads["channel"] == channel]
+        for channel in np.flatnonzero(np.bincount(channels)).tolist():
+            own = entries.compress(channels == channel, axis=0)
             index_starts[channel], counts[channel] = self._size + len(chunk) + len(indexes), len(own)
             indexes += _record(Opcode.MESSAGE_INDEX, struct.pack("<H", channel), _sized(own.tobytes()))
 
@@ -144,20 +158,29 @@ class McapWriter:
         self._append(covered + CRC.pack(crc32(covered)) + MAGIC)
         self._file.close()
 
-    def _take_records(self) -> tuple[NDArray[np.void], bytes]:
-        """The waiting messages as records, with the head of each."""
-        times = np.array(self._times, np.uint64)
+    def _take_records(self) -> tuple[bytearray, Integers, NDArray[np.uint64]]:
+        """The waiting messages as records; the channel of each; and a row of its time and its offset."""
+        for singles in self._singles.values():
+            *numbers, payloads = zip(*singles, strict=True)
+            self._batches.append(_Batch._make((*np.array(numbers), b"".join(payloads))))
+        channels, times, lengths, starts = np.empty((4, self.waiting), np.int64)
+        for batch in self._batches:
+            channels[batch.arrivals], times[batch.arrivals] = batch.channels, batch.times
+            lengths[batch.arrivals] = MESSAGE_HEAD.itemsize + len(batch.payloads) // len(batch.arrivals)
         order = np.argsort(times, kind="stable")
-        payloads = list(map(self._payloads.__getitem__, order.tolist()))
-        heads = np.zeros(len(payloads), MESSAGE_HEAD)
-        heads["opcode"] = Opcode.MESSAGE
-        heads["length"] = np.fromiter(map(len, payloads), np.int64) + (MESSAGE_HEAD.itemsize - RECORD.size)
-        heads["channel"] = np.array(self._channels, np.uint16)[order]
-        heads["log_time"] = heads["publish_time"] = times[order]
-        parts = payloads * 2
-        parts[::2], parts[1::2] = heads.view(f"V{MESSAGE_HEAD.itemsize}").tolist(), payloads
-        self._channels, self._times, self._payloads = [], [], []
-        return heads, b"".join(parts)
+        starts[order] = np.cumsum(lengths[order]) - lengths[order]
+
+        heads = np.zeros(self.waiting, MESSAGE_HEAD)
+        heads["opcode"], heads["length"], heads["channel"] = Opcode.MESSAGE, lengths - RECORD.size, channels
+        heads["log_time"] = heads["publish_time"] = times
+        records = bytearray(int(lengths.sum()))
+        _scatter(heads.view(np.uint8).tobytes(), records, starts)
+        for batch in self._batches:
+            _scatter(batch.payloads, records, starts[batch.arrivals] + MESSAGE_HEAD.itemsize)
+        self._singles.clear()
+        self._batches.clear()
+        self.waiting = 0
+        return records, channels[order], np.column_stack((times[order], starts[order])).astype("<u8")
 
     def _declare(self, opcode: Opcode, *fields: bytes) -> None:
         self._summary[opcode].append(record := _record(opcode, *fields))

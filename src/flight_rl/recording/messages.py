@@ -4,12 +4,15 @@ A tick counts steps from the graph's start and gives the stamp. A step counts th
 
 What only some steps have goes in companion messages. The message that they accompany names their topics
 in its frame_id, so that a subscriber knows what to wait for.
+
+The encoders also take many steps at once, with each value as an array that has the steps on its last axis.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,7 +20,7 @@ import numpy as np
 from flight_rl.control.interface import LearnerStatus, Reference, Vector
 from flight_rl.flight.injector import Actuation
 from flight_rl.plants.interface import Damage
-from flight_rl.recording.cdr import Codec, codec_of, frame_of, stamp
+from flight_rl.recording.cdr import Codec, Whole, codec_of, frame_of, stamp
 
 if TYPE_CHECKING:
     from flight_rl.flight.simulator import Simulator
@@ -89,9 +92,7 @@ def _frame(companions: Step) -> bytes:
 
 def encode_state(tick: int, simulator: "Simulator") -> bytes:
     """The simulator's present state."""
-    return STATE.codec.encode(
-        tick, simulator.step_number, *simulator.state.tolist(), *simulator.motion.tolist()
-    )
+    return STATE.codec.encode(tick, simulator.step_number, *simulator.state, *simulator.motion)
 
 
 def decode_state(data: bytes) -> Vector:
@@ -104,12 +105,12 @@ def decode_motion(data: bytes) -> Vector:
     return np.array(STATE.codec.decode(data)[13:])
 
 
-def reading_messages(tick: int, step: int, reading: Vector, auxiliary: Vector | None = None) -> Step:
+def reading_messages(tick: Whole, step: Whole, reading: Vector, auxiliary: Vector | None = None) -> Step:
     """A SensorReading, and what the further sensors measure."""
     sent = {}
     if auxiliary is not None:
-        sent[AUXILIARY_READING] = AUXILIARY_READING.codec.encode(tick, step, *auxiliary.tolist())
-    sent[READING] = READING.codec.encode(tick, step, *reading.tolist(), frame=_frame(sent))
+        sent[AUXILIARY_READING] = AUXILIARY_READING.codec.encode(tick, step, *auxiliary)
+    sent[READING] = READING.codec.encode(tick, step, *reading, frame=_frame(sent))
     return sent
 
 
@@ -123,17 +124,17 @@ def decode_reading(data: bytes) -> Vector:
     return np.array(READING.codec.decode(data)[1:])
 
 
-def reference_messages(tick: int, step: int, reference: Reference, interventions: int) -> Step:
+def reference_messages(tick: Whole, step: Whole, reference: Reference, interventions: int) -> Step:
     """The simulator's Reference, and the airspeed and heading if it has either."""
     sent, held = {}, (reference.airspeed, reference.heading)
-    if held != (None, None):
+    if reference.airspeed is not None or reference.heading is not None:
         sent[GUIDANCE] = GUIDANCE.codec.encode(tick, step, *(math.nan if v is None else v for v in held))
     sent[REFERENCE] = encode_reference(tick, step, reference, interventions, _frame(sent))
     return sent
 
 
 def encode_reference(
-    tick: int, step: int, reference: Reference, interventions: int, frame: bytes = b""
+    tick: Whole, step: Whole, reference: Reference, interventions: int, frame: bytes = b""
 ) -> bytes:
     """A Reference alone, as the altitude loop sends it."""
     pitch = reference.pitch
@@ -161,8 +162,8 @@ def decode_reference(data: bytes, guidance: bytes | None = None) -> tuple[int, R
 
 
 def command_messages(
-    tick: int,
-    step: int,
+    tick: Whole,
+    step: Whole,
     command: Vector,
     learner: LearnerStatus | None = None,
     throttle: Sequence[float] | None = None,
@@ -172,12 +173,12 @@ def command_messages(
     sent = {}
     if throttle is not None:
         sent[THROTTLE] = THROTTLE.codec.encode(tick, step, throttle)
-    if sensor_health is not None and (step == 0 or any(sensor_health)):
+    if sensor_health is not None and (not np.count_nonzero(step) or any(sensor_health)):
         sent[SENSOR_HEALTH] = SENSOR_HEALTH.codec.encode(tick, step, *sensor_health)
     frame = _frame(sent)
     if learner is not None:
         sent[LEARNER] = encode_learner(tick, step, learner)  # announced by a field of its own
-    sent[COMMAND] = COMMAND.codec.encode(tick, step, *command.tolist(), learner is not None, frame=frame)
+    sent[COMMAND] = COMMAND.codec.encode(tick, step, *command, learner is not None, frame=frame)
     return sent
 
 
@@ -196,7 +197,7 @@ def decode_command(data: bytes) -> Vector:
     return np.array(COMMAND.codec.decode(data)[1:4])
 
 
-def actuation_messages(tick: int, step: int, actuation: Actuation) -> Step:
+def actuation_messages(tick: Whole, step: Whole, actuation: Actuation) -> Step:
     """An ActuatorInput, and the engines' unless they are healthy and left to the auto-throttle."""
     sent = {}
     if actuation.throttle is not None or actuation.engine_health:
@@ -206,8 +207,8 @@ def actuation_messages(tick: int, step: int, actuation: Actuation) -> Step:
     sent[ACTUATOR_INPUT] = ACTUATOR_INPUT.codec.encode(
         tick,
         step,
-        *actuation.command.tolist(),
-        *actuation.surfaces.tolist(),
+        *actuation.command,
+        *actuation.surfaces,
         *actuation.damage,
         *actuation.effectiveness,
         *actuation.failed,
@@ -228,18 +229,17 @@ def decode_actuation(data: bytes, engines: bytes | None = None) -> Actuation:
     return actuation._replace(throttle=throttle or None, engine_health=health)
 
 
-def encode_learner(tick: int, step: int, learner: LearnerStatus) -> bytes:
+def encode_learner(tick: Whole, step: Whole, learner: LearnerStatus) -> bytes:
     """A LearnerStatus."""
     return LEARNER.codec.encode(
         tick,
         step,
-        *learner.effectiveness.tolist(),
+        *learner.effectiveness,
         learner.innovation,
         learner.weight_change,
         learner.learning,
         learner.reversions,
-        *learner.input_matrix.ravel().tolist(),
-        *learner.state_matrix.ravel().tolist(),
+        *chain(*learner.input_matrix, *learner.state_matrix),
     )
 
 
