@@ -103,7 +103,7 @@ def _recording(controller: str, duration: float) -> Row:
 
 def run(quick: bool) -> list[Row]:
     """Time each command on the nominal flight, on its first seconds, and on one five times as long."""
-    from flight_rl.recording.bag_steps import SAMPLE_TOPICS
+    from flight_rl.recording.messages import SAMPLE_TOPICS
 
     topics = [f"/{topic.name}" for topic in SAMPLE_TOPICS]
     rows = [Row("flight-rl --help", min(command_cost("--help").seconds for _ in range(3)), "s")]

@@ -5,40 +5,28 @@ import os
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
-from itertools import cycle
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from flight_rl.control.interface import DT
 from flight_rl.errors import InputError
-from flight_rl.flight.loop import Sample
-from flight_rl.flight.trace import Trace
+from flight_rl.files import check_version
 from flight_rl.recording import messages
-from flight_rl.recording.bag_steps import SAMPLE_COMPANIONS, SAMPLE_TOPICS, to_sample
+from flight_rl.recording.bag_blocks import Block, join_steps
 from flight_rl.recording.bag_storage import Storage
-from flight_rl.recording.bag_survey import Survey, ticks_of, up_to_reading
+from flight_rl.recording.bag_survey import Survey, up_to_reading
 from flight_rl.recording.batches import Batch, Channel
-from flight_rl.recording.flight_log import FlightInfo, Intervention
-from flight_rl.recording.messages import EVERY_STEP, READING, Step, Topic
+from flight_rl.recording.messages import EVERY_STEP, READING, SAMPLE_COMPANIONS, SAMPLE_TOPICS, Step, Topic
+
+if TYPE_CHECKING:  # These load all that a flight needs, which would be a quarter of a short export.
+    from flight_rl.flight.loop import Sample
+    from flight_rl.flight.trace import Trace
+    from flight_rl.recording.flight_log import FlightInfo, Intervention
 
 _FLIGHT_TOPICS = (*messages.STEP_TOPICS, messages.FLIGHT, messages.INTERVENTION, messages.STATUS)
 _TRACE_CAPACITY = 16_384  # steps; a longer flight is thinned to about half as many
-
-
-class Block(NamedTuple):
-    """Whole steps in order, with each topic's messages by tick. Only a companion topic lacks some of them."""
-
-    ticks: list[int]
-    messages: dict[Topic, dict[int, bytes]]
-
-    def step(self, tick: int) -> Step:
-        """The messages of one step."""
-        return {topic: found[tick] for topic, found in self.messages.items() if tick in found}
-
-    def flight_start(self, tick: int) -> int:
-        """The tick of the last reset before a step; 0 if there was none."""
-        topic, data = next(iter(self.step(tick).items()))
-        return tick - int(topic.codec.decode(data)[0])
 
 
 class Bag:
@@ -56,7 +44,10 @@ class Bag:
             self._storage = Storage(self.path, resources)
             with self._storage.reading():
                 self._survey_first_flight(namespace)
-                self.info = self._read_info()
+                sent = map(messages.FLIGHT.codec.fields, self._logged(messages.FLIGHT))
+                self._setup = next((message for message in sent if message.controller), None)
+            if self._setup is not None:
+                check_version(self._setup.format_version, messages.BAG_FORMAT_VERSION, self.path)
             self._resources = resources.pop_all()
         if self._storage.cut_short:
             self.note("the bag was not closed; it is read up to its last whole step")
@@ -79,8 +70,18 @@ class Bag:
             self.notes.append(sentence)
 
     @cached_property
-    def interventions(self) -> list[Intervention]:
+    def info(self) -> "FlightInfo | None":
+        """How the flight was set up; None if that was not recorded."""
+        from flight_rl.recording.flight_log import FlightInfo
+
+        with self._storage.reading():
+            return None if self._setup is None else FlightInfo.from_message(self._setup, self.path)
+
+    @cached_property
+    def interventions(self) -> list["Intervention"]:
         """What was done to the flight from outside, in order."""
+        from flight_rl.recording.flight_log import Intervention
+
         found: dict[int, Intervention] = {}
         with self._storage.reading():
             for intervention in map(Intervention.from_bytes, self._logged(messages.INTERVENTION)):
@@ -96,27 +97,28 @@ class Bag:
             )
             return next((result for result in results if "outcome" in result), None)  # a replay's has none
 
-    def samples(self) -> Iterator[Sample]:
+    def samples(self) -> Iterator["Sample"]:
         """The flight as its observers saw it."""
+        from flight_rl.recording.bag_steps import to_sample
+
         with self.reading():
             for tick, step in self.steps(SAMPLE_TOPICS, SAMPLE_COMPANIONS):
                 yield to_sample(tick, step)
 
-    def trace(self) -> Trace:
+    def trace(self) -> "Trace":
         """The flight for a figure. Of a long one, only the steps that are kept are decoded."""
+        from flight_rl.flight.trace import Trace
+        from flight_rl.recording.bag_steps import to_sample
+
         self.require(SAMPLE_TOPICS)
         stride = 2 * self._survey.count(self._channel(READING)) // _TRACE_CAPACITY or 1
-        trace, is_kept = Trace(_TRACE_CAPACITY), cycle([True] + [False] * (stride - 1))
-        report: Step = {}  # the learner's latest since the last step that was kept
+        trace, count = Trace(_TRACE_CAPACITY), 0
         with self.reading():
             for block in self.blocks(SAMPLE_TOPICS, SAMPLE_COMPANIONS):
-                reports = block.messages.get(messages.LEARNER, {})
-                for tick in block.ticks:
-                    if tick in reports:
-                        report = {messages.LEARNER: reports[tick]}
-                    if next(is_kept):
-                        trace(to_sample(tick, block.step(tick) | report))
-                        report = {}
+                kept = np.arange(-count % stride, len(block.ticks), stride)
+                count += len(block.ticks)
+                for tick, step in block.thinned(kept, held=messages.LEARNER).steps():
+                    trace(to_sample(tick, step))
         return trace
 
     def steps(
@@ -124,25 +126,23 @@ class Bag:
     ) -> Iterator[tuple[int, Step]]:
         """Each tick that has all the messages of `blocks`, with them."""
         for block in self.blocks(needed, optional):
-            for tick in block.ticks:
-                yield tick, block.step(tick)
+            yield from block.steps()
 
     def blocks(self, needed: Collection[Topic], optional: Collection[Topic] = ()) -> Iterator[Block]:
         """The steps that have a message on each of these topics, but for companions and unrecorded ones."""
         self.require([topic for topic in needed if topic in EVERY_STEP])
-        topics = [topic for topic in dict.fromkeys((*needed, *optional)) if topic in self.names]
+        channels = {topic: self._channel(topic) for topic in (*needed, *optional) if topic in self.names}
         first, last, count, start = None, 0, 0, 0
         with self.reading():
-            for block in self._join(topics):
+            for block in join_steps(self._batches(), self._survey.horizons(channels.values()), channels):
+                starts = block.flight_starts()
                 if first is None:
-                    first, start = block.ticks[0], block.flight_start(block.ticks[0])
+                    first, start = int(block.ticks[0]), starts[0]
                     if first != start:
                         self.note(f"the bag starts in mid-flight, at {first * DT:.2f} s")
-                last, count = block.ticks[-1], count + len(block.ticks)
-                if block.flight_start(last) != start:
-                    for reset in sorted(set(map(block.flight_start, block.ticks)) - {start}):
-                        self.note(f"the flight was reset at {reset * DT:.2f} s")
-                    start = block.flight_start(last)
+                for reset in starts[np.diff(starts, prepend=start) != 0]:
+                    self.note(f"the flight was reset at {reset * DT:.2f} s")
+                last, count, start = int(block.ticks[-1]), count + len(block.ticks), starts[-1]
                 yield block
         if first is None:
             raise InputError(f"{self.path} holds no whole step of a flight; record for longer")
@@ -159,23 +159,6 @@ class Bag:
             raise InputError(
                 f"{self.path} has no messages on {', '.join(lacking)}; record with `ros2 bag record -a`"
             )
-
-    def _join(self, topics: list[Topic]) -> Iterator[Block]:
-        """After each batch, the steps of which no message is still to come. Of repeats, the first counts."""
-        channels = {topic: self._channel(topic) for topic in topics}
-        waiting: dict[Topic, dict[int, bytes]] = {topic: {} for topic in topics}
-        for batch, horizon in zip(self._batches(), self._survey.horizons(channels.values()), strict=False):
-            for topic, channel in channels.items():
-                own = batch.on(channel).take(slice(None, None, -1))
-                arrived = dict(zip(ticks_of(own).tolist(), own.payloads(), strict=True))
-                waiting[topic] = arrived | waiting[topic]
-            first, *others = (waiting[topic].keys() for topic in topics if topic in EVERY_STEP)
-            if ticks := sorted(tick for tick in set(first).intersection(*others) if tick < horizon):
-                yield Block(ticks, waiting)
-                waiting = {
-                    topic: {tick: data for tick, data in found.items() if tick >= horizon}
-                    for topic, found in waiting.items()
-                }
 
     def _survey_first_flight(self, namespace: str | None) -> None:
         self._survey = Survey(self._batches())
@@ -195,11 +178,6 @@ class Bag:
 
     def _logged(self, topic: Topic) -> Collection[bytes]:
         return self._survey.log[self._channel(topic)] if topic in self.names else ()
-
-    def _read_info(self) -> FlightInfo | None:
-        sent = map(messages.FLIGHT.codec.fields, self._logged(messages.FLIGHT))
-        loaded = next((message for message in sent if message.controller), None)
-        return None if loaded is None else FlightInfo.from_message(loaded, self.path)
 
 
 def _find_topics(channels: set[Channel], wanted: str | None, path: Path) -> tuple[str, dict[Topic, str]]:

@@ -22,6 +22,7 @@ __all__ = ["DrawnFlight", "draw_flights"]
 _MOST_NAMED_EVENTS = 4
 _MOST_RULED_EVENTS = 12  # More get a tick each, since lines would hatch the panels.
 _EVENT_TICK = 0.05  # of a panel's height
+_TIME_LABEL_HEIGHT = -0.18  # likewise
 _LONGEST_LABEL = 40
 _TARGET: dict[str, Any] = {"color": "black", "linewidth": 0.7, "dashes": (4, 2), "zorder": 3}
 _COMMANDED: dict[str, Any] = {"color": COLOURS[4], "linewidth": 0.8, "zorder": 2}
@@ -63,6 +64,8 @@ def draw_flights(flights: Sequence[DrawnFlight], title: str, compact: bool = Fal
         _mark_events(axes, sorted({time for time, _ in onsets}))
         axes.set_xlim(start, max(np.round(end, 1), end, start + 0.1))
         axes.xaxis.set_major_locator(MaxNLocator(6, steps=(1, 2, 3, 5, 10)))
+        for axis in (axes.xaxis, axes.yaxis):  # or matplotlib lays the ticks out once more, to place a label
+            axis.set_label_coords(0.5, _TIME_LABEL_HEIGHT)
         if index + columns >= len(panels):
             axes.set_xlabel("Time, s")
         else:

@@ -15,10 +15,6 @@ from flight_rl.recording.batches import Integers
 from flight_rl.recording.cdr import encode_clock
 from flight_rl.recording.messages import LEARNER, Step
 
-SAMPLE_TOPICS = (messages.STATE, messages.READING, messages.ATTITUDE_REFERENCE, messages.ACTUATOR_INPUT)
-SAMPLE_COMPANIONS = tuple(
-    t for t in messages.STEP_TOPICS if t not in (*messages.EVERY_STEP, messages.THROTTLE)
-)
 _PARTS: tuple[Any, ...] = (Reference, Actuation, Reference)
 _WIDTH = 7 + sum(len(kind._fields) for kind in _PARTS)
 
@@ -102,7 +98,8 @@ def _stack(values: list[Any]) -> Any:
     if isinstance(first, np.ndarray):
         return np.frombuffer(b"".join(values)).reshape(len(values), len(first)).T
     if isinstance(first, LearnerStatus):
-        return first._make(np.moveaxis(np.array(field), 0, -1) for field in zip(*values, strict=True))
+        fields: list[Any] = [np.moveaxis(np.array(field), 0, -1) for field in zip(*values, strict=True)]
+        return LearnerStatus(*fields)
     if not isinstance(first, tuple | None):
         return np.fromiter(values, float, len(values))
     return first if first is None or values.count(first) == len(values) else np.array(values).T

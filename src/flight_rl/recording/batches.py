@@ -34,8 +34,18 @@ class Batch(NamedTuple):
         edges = np.cumsum([0, *map(len, payloads)])
         return cls(b"".join(payloads), channels, np.array(ids), np.array(times), edges[:-1], edges[1:])
 
-    def take(self, rows: slice | NDArray[np.bool_]) -> "Batch":
+    @classmethod
+    def joined(cls, batches: Sequence["Batch"]) -> "Batch":
+        """From batches that number their channels alike."""
+        offsets = np.cumsum([0, *(len(batch.buffer) for batch in batches[:-1])])
+        parts = ((b.ids, b.times, b.starts + at, b.ends + at) for b, at in zip(batches, offsets, strict=True))
+        buffer = b"".join(batch.buffer for batch in batches)
+        return cls(buffer, batches[0].channels, *map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, rows: slice | Integers | NDArray[np.bool_]) -> "Batch":
         """Some of the messages."""
+        if isinstance(rows, np.ndarray) and rows.dtype == bool:
+            rows = np.flatnonzero(rows)  # once, and not for each array
         return self._replace(
             ids=self.ids[rows], times=self.times[rows], starts=self.starts[rows], ends=self.ends[rows]
         )
@@ -51,6 +61,13 @@ class Batch(NamedTuple):
     def on(self, channel: Channel) -> "Batch":
         """The messages of one channel."""
         return self.take(self.is_on(channel))
+
+    def only(self, channels: Sequence[Channel]) -> "Batch":
+        """The messages of these channels, which get their places in the sequence as their ids."""
+        ids = np.full(len(self.ids), -1)
+        for number, channel in enumerate(channels):
+            ids[self.is_on(channel)] = number
+        return self._replace(channels=dict(enumerate(channels)), ids=ids).take(ids >= 0)
 
     def payloads(self) -> list[bytes]:
         """Each message's bytes."""

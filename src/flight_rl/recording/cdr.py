@@ -10,12 +10,13 @@ import struct
 from collections import namedtuple
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+from flight_rl.recording.batches import Batch, gather
 
 DEFINITIONS = Path(__file__).parents[1] / "msgs" / "msg"
 TICKS_PER_SECOND = 100
@@ -28,6 +29,9 @@ _SCALARS = {"float64": "d", "uint8": "B", "uint32": "I", "uint64": "Q", "bool": 
 _MOST_PADDING = 4  # bytes: a message may be padded to a multiple of this
 _TIME = struct.Struct("<4siI")
 _HEADER_SIZE = _TIME.size + 4
+_HEAD = np.dtype(
+    {"names": ["byte_order", "frame_size"], "formats": ["u1", "<u4"], "offsets": [1, _TIME.size]}
+)
 _unpack_stamp = struct.Struct("<4xiI").unpack_from
 _unpack_frame_size = struct.Struct("<12xI").unpack_from
 
@@ -133,13 +137,22 @@ class Codec:
         self._check(data, layout.size)
         return layout.unpack_from(data)
 
-    def decode_all(self, payloads: Sequence[bytes]) -> list[tuple[Any, ...]]:
-        """The values of each message; quicker than one by one."""
-        layout_marks = (len, itemgetter(1), _unpack_frame_size)  # size, byte order, the frame_id's size
-        if any(len(set(map(mark, payloads))) != 1 for mark in layout_marks):
-            return list(map(self.decode, payloads))
-        self.decode(payloads[0])
-        return list(map(_body(self._codes, *_unpack_frame_size(payloads[0])).unpack_from, payloads))
+    def decode_columns(self, batch: Batch) -> list[NDArray[Any]]:
+        """For each field, its values in these messages."""
+        columns = [np.empty(len(batch.starts), code) for code in self._codes]
+        heads = gather(batch.buffer, batch.starts, _HEAD)
+        shapes = heads["frame_size"].astype(np.int64), heads["byte_order"], batch.ends - batch.starts
+        is_left = np.ones(len(batch.starts), bool)
+        while is_left.any():  # once for each layout
+            first = is_left.argmax()
+            self.decode(batch.buffer[batch.starts[first] : batch.ends[first]])  # which checks it
+            is_alike = np.logical_and.reduce([shape == shape[first] for shape in shapes])
+            layout = _dtype(_body(self._codes, int(shapes[0][first])).format)
+            rows = gather(batch.buffer, batch.starts[is_alike], layout)
+            for column, name in zip(columns, layout.names or (), strict=True):
+                column[is_alike] = rows[name]
+            is_left &= ~is_alike
+        return columns
 
     def fields(self, data: bytes) -> Any:
         """The message as a named tuple, with its stamp as `tick`."""
@@ -175,7 +188,8 @@ class VariableCodec(Codec):
                 flat.append(value)
             else:
                 codes += "I" + _SCALARS[kind.removesuffix("[]")] * len(value)
-                flat += [len(value), *value]
+                flat.append(len(value))
+                flat.extend(value)
         return _pack(_whole(tuple(codes), len(frame) + 1), tick, flat)
 
     def decode(self, data: bytes) -> tuple[Any, ...]:
@@ -199,8 +213,9 @@ class VariableCodec(Codec):
         self._check(data, offset, spare=_MOST_PADDING * values.count(()))
         return tuple(values)
 
-    def decode_all(self, payloads: Sequence[bytes]) -> list[tuple[Any, ...]]:
-        return list(map(self.decode, payloads))
+    def decode_columns(self, batch: Batch) -> list[NDArray[Any]]:
+        rows = list(map(self.decode, batch.payloads()))
+        return [np.fromiter((row[index] for row in rows), object) for index in range(len(self._kinds))]
 
 
 def codec_of(name: str) -> Codec:

@@ -16,8 +16,8 @@ from flight_rl.flight.faults import Fault, FaultSchedule
 from flight_rl.flight.scenario import Scenario
 from flight_rl.recording import messages
 from flight_rl.recording.cdr import tick_at
+from flight_rl.recording.messages import BAG_FORMAT_VERSION
 
-BAG_FORMAT_VERSION = 2
 EXTERNAL = "external"
 """The controller's name where a node of the user's own flies."""
 

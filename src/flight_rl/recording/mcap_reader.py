@@ -1,6 +1,6 @@
 """Reading an MCAP file in one pass from its start, and checking each checksum that it has.
 
-Indexes and the summary are optional in the format, and absent after a kill, so they are never used.
+Indexes and the summary are optional in the format, and absent after a kill, so nothing relies on them.
 Damage raises ValueError, or whatever the bytes provoke.
 """
 
@@ -14,7 +14,7 @@ import lz4.frame
 import numpy as np
 import zstandard
 
-from flight_rl.recording.batches import Batch, Channel, gather
+from flight_rl.recording.batches import Batch, Channel, Integers, gather
 from flight_rl.recording.mcap_format import CHUNK, CRC, FOOTER, MAGIC, MESSAGE_HEAD, RECORD, Opcode
 
 BATCH_BYTES = 2**21
@@ -41,17 +41,22 @@ class McapReader:
     def batches(self) -> Iterator[Batch]:
         """All messages, in the order of the file."""
         parts: list[bytes] = []
+        indexed: list[Integers] = []  # where the indexes say that messages start
         size = 0
-        for records in self._data_records():
-            parts.append(records)
-            size += len(records)
-            if size >= BATCH_BYTES:
-                yield self._parse(b"".join(parts))
-                parts, size = [], 0
-        yield self._parse(b"".join(parts))
+        for opcode, content in self._data():
+            if opcode == Opcode.MESSAGE_INDEX and parts:
+                offsets = np.frombuffer(content, "<i8", (len(content) - 6) // 8, offset=6)[1::2]
+                indexed.append(offsets + (size - len(parts[-1])))
+            elif opcode != Opcode.MESSAGE_INDEX:
+                if size >= BATCH_BYTES:
+                    yield self._parse(b"".join(parts), indexed)
+                    parts, indexed, size = [], [], 0
+                parts.append(content)
+                size += len(content)
+        yield self._parse(b"".join(parts), indexed)
 
-    def _data_records(self) -> Iterator[bytes]:
-        """Schemas, channels and messages, from chunks or from between them."""
+    def _data(self) -> Iterator[tuple[int, bytes]]:
+        """The records in each chunk, those between chunks, and the content of each message index."""
         if not MAGIC.startswith(self._read(len(MAGIC))):
             raise ValueError("it is no MCAP file")
         in_summary = False
@@ -67,9 +72,11 @@ class McapReader:
                     raise ValueError(f"the record at byte {start} is broken")
                 return
             if opcode == Opcode.CHUNK:
-                yield _unpack_chunk(content, start)
+                yield opcode, _unpack_chunk(content, start)
+            elif opcode == Opcode.MESSAGE_INDEX:
+                yield opcode, content
             elif opcode in _DATA_RECORDS and not in_summary:
-                yield head + content
+                yield opcode, head + content
             elif opcode == Opcode.DATA_END:
                 _check(CRC.unpack_from(content)[0], crc_before, "the data section")
                 in_summary, self._crc = True, 0
@@ -92,14 +99,10 @@ class McapReader:
         self._last_bytes = (self._last_bytes + data[-len(MAGIC) :])[-len(MAGIC) :]
         return data
 
-    def _parse(self, records: bytes) -> Batch:
-        found, position, size, length_at = [], 0, len(records), struct.Struct("<xQ").unpack_from
-        while position < size:
-            found.append(position)
-            position += length_at(records, position)[0] + RECORD.size
-        if position > size:
-            raise ValueError("a record runs past the end of its chunk")
-        edges = np.array([*found, size], np.int64)
+    def _parse(self, records: bytes, indexed: list[Integers]) -> Batch:
+        edges = np.sort(np.concatenate([*indexed, [len(records)]]), kind="stable")
+        if not _are_edges(edges, records):
+            edges = _find_edges(records)
         starts, ends = edges[:-1], edges[1:]
         is_message = np.frombuffer(records, np.uint8)[starts] == Opcode.MESSAGE
         for start, end in zip(starts[~is_message].tolist(), ends[~is_message].tolist(), strict=True):
@@ -116,6 +119,25 @@ class McapReader:
         elif opcode == Opcode.CHANNEL:
             channel, schema = struct.unpack_from("<HH", content)
             self._channels[channel] = Channel(_text(content, 4)[0], self._type_names.get(schema, ""))
+
+
+def _are_edges(edges: Integers, records: bytes) -> bool:
+    """Whether these offsets, in order, are the start of every record and the end of the last."""
+    if edges[0] != 0 or np.any(np.diff(edges) < MESSAGE_HEAD.itemsize) or edges[-1] != len(records):
+        return False
+    lengths = gather(records, edges[:-1], MESSAGE_HEAD)["length"].astype(np.int64)
+    return np.array_equal(lengths + RECORD.size, np.diff(edges))
+
+
+def _find_edges(records: bytes) -> Integers:
+    """Those offsets, from one record to the next."""
+    found, position, size, length_at = [], 0, len(records), struct.Struct("<xQ").unpack_from
+    while position < size:
+        found.append(position)
+        position += length_at(records, position)[0] + RECORD.size
+    if position > size:
+        raise ValueError("a record runs past the end of its chunk")
+    return np.array([*found, size], np.int64)
 
 
 def _text(content: bytes, offset: int) -> tuple[str, int]:

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 __all__ = ["stamp"]
 
+BAG_FORMAT_VERSION = 2
+
 
 @dataclass(frozen=True, eq=False)
 class Topic:
@@ -76,6 +78,8 @@ COMPANIONS = {
 }
 STEP_TOPICS = (*EVERY_STEP, *(topic for companions in COMPANIONS.values() for topic in companions))
 TOPICS = (CLOCK, *STEP_TOPICS, FLIGHT, INTERVENTION, STATUS, HEARTBEAT, SET_POINT, AUTOPILOT)
+SAMPLE_TOPICS = (STATE, READING, ATTITUDE_REFERENCE, ACTUATOR_INPUT)  # which hold what a `Sample` has
+SAMPLE_COMPANIONS = (GUIDANCE, AUXILIARY_READING, LEARNER, SENSOR_HEALTH, ENGINE_INPUT)
 
 
 def announced(topic: Topic, data: bytes) -> tuple[Topic, ...]:
@@ -246,11 +250,12 @@ def encode_learner(tick: Whole, step: Whole, learner: LearnerStatus) -> bytes:
 def decode_learner(data: bytes) -> LearnerStatus:
     """The learner's insides."""
     values = LEARNER.codec.decode(data)
+    numbers = np.fromiter(values, float)
     innovation, weight_change, learning, reversions = values[4:8]
     return LearnerStatus(
-        state_matrix=np.reshape(values[29:], (7, 7)),
-        input_matrix=np.reshape(values[8:29], (7, 3)),
-        effectiveness=np.array(values[1:4]),
+        state_matrix=numbers[29:].reshape(7, 7),
+        input_matrix=numbers[8:29].reshape(7, 3),
+        effectiveness=numbers[1:4],
         innovation=innovation,
         weight_change=weight_change,
         learning=learning,
