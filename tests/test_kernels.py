@@ -20,7 +20,7 @@ TABLE = np.array([float(Path(__file__).with_name("data.py").read_text())])
 class Gains(NamedTuple):
     kp: float; kd: float
 
-@kernel(error_model="numpy")
+@kernel
 def inner(x):
     return 2.0 * x + TABLE[0]
 """,
@@ -68,10 +68,15 @@ def run(tmp_path, monkeypatch):
     ],
     ids=["callee", "constant", "data", "fields"],
 )
-def test_a_change_in_another_file_recompiles(old, new, expected, run, tmp_path):
+def test_a_change_in_another_file_recompiles(old, new, expected, run):
     assert run() == (107, False)
     assert run(old, new) == (expected, False)
-    assert len(list(tmp_path.glob("__pycache__/parts.*.nbc"))) == 1
+
+
+def test_an_outdated_kernel_is_deleted(run, tmp_path):
+    run()
+    run("2.0 * x", "3.0 * x")
+    assert len(list(tmp_path.glob("__pycache__/law.*.nbc"))) == 1
 
 
 def test_an_unrelated_change_does_not(run):

@@ -1,4 +1,4 @@
-"""`@kernel`: numba's `njit`, with a cache on disk that is never stale.
+"""`@kernel`: numba's `njit`, quick to call and to compile, with a cache on disk that is never stale.
 
 numba compiles a kernel's globals and callees into it, but checks its cache against the kernel's own file
 only. Here a cached kernel is named after all that went into it, so a change recompiles what it reaches.
@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from enum import EnumMeta
+from functools import partial
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar, overload
@@ -16,11 +17,12 @@ from typing import Any, TypeVar, overload
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.registry import CPUDispatcher
 from numba.core.sigutils import normalize_signature
-from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
 """Their versions stand for their contents."""
 
@@ -28,16 +30,38 @@ _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
 @overload
 def kernel(function: Function, /) -> Function: ...
 @overload
-def kernel(**options: Any) -> Callable[[Function], Function]: ...
-def kernel(function: Any = None, /, **options: Any) -> Any:
-    """Compile a function at its first call, with `njit`'s options. With nowhere to cache, every run does."""
+def kernel(*, allocates: bool = False, inline: str = "never") -> Callable[[Function], Function]: ...
+def kernel(function: Any = None, /, *, allocates: bool = False, inline: str = "never") -> Any:
+    """Compile a function at its first call. With nowhere to cache, every run does.
+
+    Only a kernel that `allocates` may make arrays, since it pays for counting the references to all of its
+    own. A division by zero gives what NumPy's does.
+    """
     if function is None:
-        return lambda function: kernel(function, **options)
-    compiled: Any = numba.njit(**options)(function)
-    if is_jitted(compiled):  # not under NUMBA_DISABLE_JIT
+        return partial(kernel, allocates=allocates, inline=inline)
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return function
+    return _Kernel(function, _OPTIONS | {"_nrt": allocates, "inline": inline})
+
+
+class _Kernel(CPUDispatcher):
+    """Other kernels call a twin of it that Python cannot, which takes half as long to compile."""
+
+    def __init__(self, function: Any, options: dict[str, Any]) -> None:
+        super().__init__(function, {}, options)
+        self._twin: Any = CPUDispatcher(function, {}, options | {"no_cpython_wrapper": True})
+        self.twin_content = ""
+        """The digest of what went into the twin, which a later change of a global does not reach."""
         with suppress(RuntimeError):
-            compiled._cache = _Cache(compiled)  # type: ignore[attr-defined]
-    return compiled
+            self._cache = _Cache(self)
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """numba would compile the twin again for each constant that it is called with."""
+        self.twin_content = self.twin_content or _digest_of_kernel(self)
+        return self._twin.get_call_template(tuple(map(numba.types.unliteral, args)), kws)
+
+    def get_overload(self, sig: Any) -> Any:
+        return self._twin.get_overload(sig)
 
 
 class _Cache(FunctionCache):
@@ -46,11 +70,10 @@ class _Cache(FunctionCache):
     def __init__(self, compiled: Any) -> None:
         super().__init__(compiled.py_func)
         self._compiled = compiled
-        self.content = ""
-        """The digest of what was last compiled or loaded."""
+        self._content = ""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        self.content = _digest_of_kernel(self._compiled, ())
+        self._content = _digest_of_kernel(self._compiled)
         self._select(sig, target_context.codegen())
         return super().load_overload(sig, target_context)
 
@@ -58,7 +81,7 @@ class _Cache(FunctionCache):
         variant = self._select(sig, data.codegen)
         with suppress(OSError):
             for outdated in Path(self.cache_path).glob(f"{variant}-*.nb[ic]"):
-                if self.content not in outdated.name:
+                if self._content not in outdated.name:
                     outdated.unlink(missing_ok=True)
             super().save_overload(sig, data)
 
@@ -69,12 +92,12 @@ class _Cache(FunctionCache):
         platform = (sys.version, numba.__version__, np.__version__, codegen.magic_tuple())
         identity = (function.__qualname__, _describe(tuple(arguments), (), ()), platform)
         variant = f"{function.__module__}.{function.__name__}-{_digest(identity)}"
-        name = f"{variant}-{self.content}"
+        name = f"{variant}-{self._content}"
         self._cache_file = IndexDataCacheFile(self.cache_path, name, name)
         return variant
 
 
-def _digest_of_kernel(compiled: Any, within: tuple[object, ...]) -> str:
+def _digest_of_kernel(compiled: Any, within: tuple[object, ...] = ()) -> str:
     return _digest((sorted(compiled.targetoptions.items()), _describe(compiled.py_func, (), within)))
 
 
@@ -85,8 +108,8 @@ def _describe(value: Any, names: tuple[str, ...], within: tuple[object, ...]) ->
     """
     if any(value is outer for outer in within):
         return "recursion"
-    if is_jitted(value):
-        return getattr(vars(value)["_cache"], "content", "") or _digest_of_kernel(value, within)
+    if isinstance(value, CPUDispatcher):
+        return getattr(value, "twin_content", "") or _digest_of_kernel(value, within)
     parts: Any
     if isinstance(value, FunctionType) and not _is_library(value.__module__):
         names = _names(value.__code__)

@@ -19,7 +19,7 @@ from flight_rl.control.sac.policy import Actor
 from flight_rl.control.sac.wiring import WiringName, wirings
 from flight_rl.control.sac.wiring.base import AttitudeWiring
 from flight_rl.control.settings import AdaptationSettings, ControllerSettings
-from flight_rl.control.tolerance.loop import PITCH_LEAD, FaultTolerantAttitudeLoop
+from flight_rl.control.tolerance.loop import LEARNING_INTERVAL, PITCH_LEAD, FaultTolerantAttitudeLoop
 from flight_rl.control.weights import Arrays, Weights, take
 from flight_rl.files import validate
 
@@ -51,9 +51,12 @@ def build_cascade(
     inner, policy, learned = attitude_wiring(1, airframe), weights.group("attitude"), weights.group("idhp")
     if adaptation is None:
         return altitude_loop, SacAttitudeLoop(inner, policy, estimator)
-    actor = _adaptive_actor(inner, adaptation, policy, learned)
     if is_tolerant and estimator is not None:
-        return altitude_loop, FaultTolerantAttitudeLoop(Learner(inner, actor, adaptation, learned), estimator)
+        adaptation = adaptation.every(LEARNING_INTERVAL)
+        actor = _adaptive_actor(inner, adaptation, policy, learned)
+        learner = Learner(inner, actor, adaptation, learned, interval=LEARNING_INTERVAL)
+        return altitude_loop, FaultTolerantAttitudeLoop(learner, estimator)
+    actor = _adaptive_actor(inner, adaptation, policy, learned)
     filtered &= adaptation.standalone_actor is None
     return altitude_loop, IdhpAttitudeLoop(
         inner, actor, adaptation, learned, low_pass_filter=filtered, estimator=estimator

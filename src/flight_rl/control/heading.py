@@ -3,7 +3,7 @@
 import math
 
 from flight_rl.airframe import Airframe
-from flight_rl.control.interface import AIRSPEED, DT, GRAVITY, HEADING, Vector
+from flight_rl.control.interface import AIRSPEED, DT, GRAVITY, HEADING, Vector, within
 
 _HEADING_GAIN = 0.25  # 1/s
 _INTEGRAL_GAIN = 0.015  # 1/s^2
@@ -32,14 +32,10 @@ class HeadingLoop:
         rate = 0.0 if last is None else math.remainder(heading - last, math.tau) / DT
         error = math.remainder(heading - reading.item(HEADING), math.tau)
         if abs(error) < _CAPTURE_ERROR:
-            self._integral = _within(self._integral + _INTEGRAL_GAIN * error * DT, _LARGEST_INTEGRAL)
+            self._integral = within(self._integral + _INTEGRAL_GAIN * error * DT, _LARGEST_INTEGRAL)
         turn_rate = (rate if abs(rate) < _FASTEST_REFERENCE else 0.0) + _HEADING_GAIN * error + self._integral
         airspeed = max(reading.item(AIRSPEED), self._least_airspeed)
-        wanted = _within(math.atan(turn_rate * airspeed / GRAVITY), _LARGEST_BANK)
-        self._limited += DT * _within((wanted - self._limited) / _BANK_LAG, _LARGEST_ROLL_RATE)
+        wanted = within(math.atan(turn_rate * airspeed / GRAVITY), _LARGEST_BANK)
+        self._limited += DT * within((wanted - self._limited) / _BANK_LAG, _LARGEST_ROLL_RATE)
         self._bank += DT * (self._limited - self._bank) / _BANK_LAG
         return self._bank
-
-
-def _within(value: float, limit: float) -> float:
-    return min(max(value, -limit), limit)

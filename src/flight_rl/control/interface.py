@@ -6,7 +6,7 @@ all in SI units and radians. Positive deflections pitch down, roll left and yaw 
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, partial, wraps
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from flight_rl.control.heading import HeadingLoop
 
 Vector = NDArray[np.float64]
+Triple = tuple[float, float, float]
 
 DT = 0.01
 GRAVITY = 9.80665
@@ -53,6 +54,10 @@ class Reference(NamedTuple):
     pitch: float | None = None
     airspeed: float | None = None
     heading: float | None = None
+
+
+as_reference: Callable[[tuple[float | None, ...]], Reference] = partial(tuple.__new__, Reference)
+"""From a tuple of all six, in half the constructor's time."""
 
 
 class ExtraReadings(NamedTuple):
@@ -114,19 +119,20 @@ class Loop:
     def reset(self) -> None:
         """Start a new flight, forgetting what was learned in the last."""
         self._steps_flown = 0
-        self._held_reading = np.zeros(len(STATES))
+        self._held_reading = [0.0] * len(STATES)
         self._held_reading[AIRSPEED] = self.airframe.airspeed
 
     def sense(self, extra: ExtraReadings) -> None:
         """Take the further sensors' readings for the step that follows."""
 
     def _hold_missing(self, reading: Vector) -> Vector:
-        """A copy of the reading, with each missing value replaced by that sensor's last."""
-        if math.hypot(*reading.tolist()) < _LARGEST_READING:
-            self._held_reading = reading.copy()
-        else:
-            self._held_reading = np.where(np.abs(reading) < _LARGEST_READING, reading, self._held_reading)
-        return self._held_reading
+        """The reading itself, or a copy with each missing value replaced by that sensor's last."""
+        values = reading.tolist()
+        if not math.hypot(*values) < _LARGEST_READING:
+            reading = np.where(np.abs(reading) < _LARGEST_READING, reading, self._held_reading)
+            values = reading.tolist()
+        self._held_reading = values
+        return reading
 
 
 class AltitudeLoop(Loop, ABC):
@@ -143,22 +149,28 @@ class AltitudeLoop(Loop, ABC):
         """The reference for the attitude loop. `last_command` is the command of the step before."""
         if self.holds_readings:
             reading = self._hold_missing(reading)
-        if reference.heading is None:
+        altitude, roll, sideslip, pitch, airspeed, heading = reference
+        if heading is None:
             self._heading_loop = None
         else:
-            reference = reference._replace(roll=self._checked_angle(self._bank, reading, reference))
-        altitude, roll, sideslip, pitch, airspeed, heading = reference
+            roll = (
+                self._users_angle(self._bank, reading, reference)
+                if self.is_users
+                else self._bank(reading, reference)
+            )
+            reference = as_reference((altitude, roll, sideslip, pitch, airspeed, heading))
         if pitch is None and self.gives_pitch:
-            pitch = self._checked_angle(self._pitch, reading, reference, last_command)
-            limit = PITCH_REFERENCE_LIMIT
-            pitch = -limit if pitch < -limit else limit if pitch > limit else pitch
+            if self.is_users:
+                pitch = self._users_angle(self._pitch, reading, reference, last_command)
+            else:
+                pitch = self._pitch(reading, reference, last_command)
+            if not -PITCH_REFERENCE_LIMIT <= pitch <= PITCH_REFERENCE_LIMIT:
+                pitch = math.copysign(PITCH_REFERENCE_LIMIT, pitch) if math.isfinite(pitch) else 0.0
         self._steps_flown += 1
-        return Reference(altitude, roll, sideslip, pitch, airspeed, heading)
+        return as_reference((altitude, roll, sideslip, pitch, airspeed, heading))
 
-    def _checked_angle(self, hook: Callable[..., float], *arguments: Any) -> float:
-        """What `_pitch` or `_bank` gives, as a finite number."""
-        if not self.is_users:
-            return angle if math.isfinite(angle := hook(*arguments)) else 0.0
+    def _users_angle(self, hook: Callable[..., float], *arguments: Any) -> float:
+        """What a user's `_pitch` or `_bank` gives, if that is a finite number."""
         given = call_users(self._steps_flown, hook, *map(copy, arguments))
         return users_numbers(self._steps_flown, given, 1, f"{hook.__name__}: one angle, in rad")[0]
 
@@ -205,21 +217,15 @@ class AttitudeLoop(Loop, ABC):
         if self.is_users:
             elevator, aileron, rudder = self._users_command(reading.copy(), reference, pitch)
         else:
-            elevator, aileron, rudder = self._command(reading, reference, pitch).tolist()
+            command = self._command(reading, reference, pitch)
+            elevator, aileron, rudder = command if isinstance(command, tuple) else command.tolist()
         self._steps_flown += 1
         if math.isfinite(elevator + aileron + rudder):
-            low_e, low_a, low_r, high_e, high_a, high_r = self._command_limits
-            self._last_command = np.array(
-                (
-                    low_e if elevator < low_e else high_e if elevator > high_e else elevator,
-                    low_a if aileron < low_a else high_a if aileron > high_a else aileron,
-                    low_r if rudder < low_r else high_r if rudder > high_r else rudder,
-                )
-            )
+            self._last_command = np.array(within_travel(elevator, aileron, rudder, self._command_limits))
         return self._last_command
 
     @abstractmethod
-    def _command(self, reading: Vector, reference: Reference, pitch: float) -> Vector:
+    def _command(self, reading: Vector, reference: Reference, pitch: float) -> Vector | Triple:
         """The command, before limits; `pitch` is the reference's."""
 
     def revert(self) -> None:
@@ -313,6 +319,21 @@ class Controller:
         target = self.altitude_loop.step(reading, reference, self._last_command)
         self._last_command = self.attitude_loop.step(reading, target)
         return self._last_command.copy()
+
+
+def within(value: float, limit: float) -> float:
+    """`value`, or the nearer of plus and minus `limit`. In Python, much quicker than `min` and `max`."""
+    return -limit if value < -limit else limit if value > limit else value
+
+
+def within_travel(elevator: float, aileron: float, rudder: float, travel: Sequence[float]) -> Triple:
+    """`travel` has the three lowest deflections, then the highest."""
+    low_e, low_a, low_r, high_e, high_a, high_r = travel
+    return (
+        low_e if elevator < low_e else high_e if elevator > high_e else elevator,
+        low_a if aileron < low_a else high_a if aileron > high_a else aileron,
+        low_r if rudder < low_r else high_r if rudder > high_r else rudder,
+    )
 
 
 def call_users(step: int, function: Callable[..., Any], *arguments: Any) -> Any:

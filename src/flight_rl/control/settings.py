@@ -50,6 +50,13 @@ class AdaptationSettings(Settings):
             raise ValueError("standalone_actor takes no normalised_step, leak or fault_tolerant; remove them")
         return self
 
+    def every(self, steps: int) -> "AdaptationSettings":
+        """Those that adapt as fast in flight, when only one step in `steps` is learned from."""
+        (elevator, aileron, rudder), critic = self.flight_rates.actor, self.flight_rates.critic
+        rates = {"actor": (steps * elevator, steps * aileron, steps * rudder), "critic": steps * critic}
+        shares = {name: 1 - (1 - getattr(self, name)) ** steps for name in ("leak", "target_rate")}
+        return self.model_copy(update=shares | {"flight_rates": self.flight_rates.model_copy(update=rates)})
+
 
 class ControllerSettings(Settings):
     """Two SAC loops. With `adaptation`, the inner one is the hybrid."""

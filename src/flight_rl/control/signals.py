@@ -1,11 +1,13 @@
 """Small compiled filters and kinematics for this project's controllers."""
 
 import math
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from flight_rl.control.interface import DT, PITCH, ROLL, P, Q, R, Vector
+from flight_rl.control.interface import DT, PITCH, ROLL, P, Q, R, Vector, within
 from flight_rl.kernels import kernel
 
 Record: TypeAlias = Any
@@ -16,19 +18,20 @@ LARGEST_TANGENT = 2.0
 """Of the pitch, in the Euler angles' rates."""
 
 
-def pack(**arrays: Vector) -> Record:
+def pack(**arrays: NDArray[Any]) -> Record:
     """The arrays as the fields of one record, whose kernels are then compiled for exactly these shapes."""
-    layout = np.dtype([(name, "f8", array.shape) for name, array in arrays.items()])
-    return np.array([tuple(arrays.values())], layout)
+    fields = tuple((name, array.dtype, array.shape) for name, array in arrays.items())
+    return np.array([tuple(arrays.values())], _layout(fields))
 
 
-def within(value: float, limit: float) -> float:
-    """`value`, or the nearer of plus and minus `limit`."""
-    return min(max(value, -limit), limit)
+@cache
+def _layout(fields: tuple[Any, ...]) -> np.dtype[Any]:
+    """One object for equal layouts, or numba would compare them field by field at every call."""
+    return np.dtype(list(fields))
 
 
 clip = kernel(within)
-"""The same, for kernels."""
+"""`within`, for kernels."""
 
 
 @kernel

@@ -53,13 +53,21 @@ class FaultInjector:
         self._surfaces = surfaces = command.copy() if self._faulty else command
         for index, (factor, offset, limit, moving) in self._faulty:
             low, high = self._travel[index]
-            wanted = factor * min(max(command.item(index), low), high) + offset
+            wanted = command.item(index)
+            wanted = factor * (low if wanted < low else high if wanted > high else wanted) + offset
             for fault in moving:
                 wanted += _movement(fault, step, offset, low, high)
-            surfaces[index] = min(max(wanted, -limit), limit)
-        return Actuation(
-            command, surfaces, self._damage, self._effectiveness, self._failed, throttle, self._engine_health
+            surfaces[index] = -limit if wanted < -limit else limit if wanted > limit else wanted
+        fields = (
+            command,
+            surfaces,
+            self._damage,
+            self._effectiveness,
+            self._failed,
+            throttle,
+            self._engine_health,
         )
+        return tuple.__new__(Actuation, fields)  # in half the constructor's time
 
     def _configure(self, active: tuple[Fault, ...]) -> None:
         self._active = active

@@ -87,10 +87,9 @@ class Flight:
                 identified = None if learner is None else learner.effectiveness
                 simulator.diagnose(identified, attitude_loop.sensor_health())
             if observers:
-                health = attitude_loop.sensor_health()
-                sample = Sample(
-                    step, state, reading, reference, actuation, learner, simulator.motion, auxiliary, health
-                )
+                motion, health = simulator.motion, attitude_loop.sensor_health()
+                fields = step, state, reading, reference, actuation, learner, motion, auxiliary, health
+                sample = tuple.__new__(Sample, fields)  # in half the constructor's time
                 for observe in observers:
                     observe(sample)
             simulator.step(actuation)

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from flight_rl.airframe import Airframe
-from flight_rl.control.interface import AIRSPEED, DT, GRAVITY, Reference, Vector
+from flight_rl.control.interface import AIRSPEED, DT, GRAVITY, Reference, Vector, as_reference
 from flight_rl.files import Settings
 
 MAX_PITCH_DEG = 45.0
@@ -144,14 +144,15 @@ class Manoeuvre(Settings):
         def block(first: int) -> Iterator[Reference]:
             time = np.arange(first, first + _BLOCK, dtype=np.float64) * DT
             untracked = [None] * _BLOCK
-            return map(
-                Reference,
+            columns = zip(
                 (initial_altitude + self.climb_at(time)).tolist(),
                 self.angle_at("roll", time).tolist(),
                 self.angle_at("sideslip", time).tolist(),
                 self.angle_at("pitch", time).tolist() if self.tracks_pitch else untracked,
                 self.airspeed_at(initial_airspeed, time).tolist() if self.airspeed else untracked,
                 self.angle_at("heading", time).tolist() if self.heading else untracked,
+                strict=True,
             )
+            return map(as_reference, columns)
 
         return itertools.chain.from_iterable(map(block, itertools.count(0, _BLOCK)))

@@ -22,7 +22,9 @@ _LEAST_RANGES = {
     "heading": math.radians(90.0),
     "airspeed": 20.0,
 }
-_BLOCK = 1000
+_BLOCK = 1000  # steps
+_FIELDS = len(Reference._fields)
+_HASHED = len(STATES) + len(SURFACES)  # columns
 _UNKNOWN_MOTION = np.zeros(9)
 
 
@@ -82,10 +84,8 @@ class Score:
         self._least_ranges = _LEAST_RANGES | ({"roll": _LEAST_RANGES["pitch"]} if tracks_pitch else {})
         names = ("pitch" if tracks_pitch else "altitude", "roll", "heading", "sideslip", "airspeed")
         self._channels = {name: _Channel() for name in names}
-        self._references: list[Reference] = []
-        self._states = np.empty((_BLOCK, len(STATES)))
-        self._commands = np.empty((_BLOCK, len(SURFACES)))
-        self._motions = np.empty((_BLOCK, len(_UNKNOWN_MOTION)))
+        self._references: list[float | None] = []  # the fields of those not yet folded, in a row
+        self._vectors: list[bytes] = []  # likewise their states, commands and motions
         self._last_command = np.empty((0, len(SURFACES)))
         self._travel = np.zeros(len(SURFACES))
         self._hash = hashlib.sha256()
@@ -93,16 +93,15 @@ class Score:
     @property
     def steps(self) -> int:
         """How many have been added."""
-        return self._folded_steps + len(self._references)
+        return self._folded_steps + len(self._references) // _FIELDS
 
     def add(
         self, reference: Reference, command: Vector, state: Vector, motion: Vector = _UNKNOWN_MOTION
     ) -> None:
-        """Count one step: its reference, its command, and the state and motion after it."""
-        row = len(self._references)
-        self._states[row], self._commands[row], self._motions[row] = state, command, motion
-        self._references.append(reference)
-        if row + 1 == _BLOCK:
+        """Count one step: its reference, its command, and the state and motion after it, all as doubles."""
+        self._references += reference
+        self._vectors += state.tobytes(), command.tobytes(), motion.tobytes()
+        if len(self._references) == _BLOCK * _FIELDS:
             self._fold()
 
     def channel_nmae_percent(self) -> dict[str, float]:
@@ -133,27 +132,31 @@ class Score:
         return max(channel.highest - channel.lowest, self._least_ranges[name])
 
     def _fold(self) -> None:
-        steps = len(self._references)
+        steps = len(self._references) // _FIELDS
         if steps == 0:
             return
-        states, commands, motions = self._states[:steps], self._commands[:steps], self._motions[:steps]
+        rows = np.frombuffer(b"".join(self._vectors)).reshape(steps, _HASHED + len(_UNKNOWN_MOTION))
+        states, commands, motions = np.split(rows, (len(STATES), _HASHED), axis=1)
         errors = self._count_errors(states)
         self.extremes.add(states, motions, errors)
         self.recovery.add(steps, errors)
         self._travel += np.abs(np.diff(np.vstack((self._last_command, commands)), axis=0)).sum(axis=0)
         self._last_command = commands[-1:].copy()
-        self._hash.update(np.hstack((states, commands)).astype("<f8").tobytes())
+        self._hash.update(np.ascontiguousarray(rows[:, :_HASHED], "<f8").data)
         self._folded_steps += steps
         self._references.clear()
+        self._vectors.clear()
 
     def _count_errors(self, states: Vector) -> dict[str, Vector]:
         """Each channel's absolute errors in this block; 0 in the steps that do not track it."""
-        columns = zip(Reference._fields, zip(*self._references, strict=True), strict=True)
-        wanted = {name: np.array(c, dtype=np.float64) for name, c in columns if c.count(None) < len(c)}
+        wanted, untracked = {}, [None] * len(states)
+        for place, name in enumerate(Reference._fields):
+            if name in self._channels and (column := self._references[place::_FIELDS]) != untracked:
+                wanted[name] = np.fromiter(column, np.float64, len(column))
         if "heading" in wanted:
             wanted["roll"][~np.isnan(wanted["heading"])] = np.nan
         errors = {}
-        for name in self._channels.keys() & wanted.keys():
+        for name in wanted:
             tracked = ~np.isnan(wanted[name])
             error = states[:, STATES.index("beta" if name == "sideslip" else name)] - wanted[name]
             if name == "heading":

@@ -70,12 +70,12 @@ class Sensors:
         return cls(scenario.sensor_noise, scenario.faults, seed, scenario.sensors)
 
     def step(self, step: int, state: Vector) -> Vector:
-        """This step's reading. A sensor that has dropped out reads NaN."""
+        """This step's reading, which may be `state` itself. A sensor that has dropped out reads NaN."""
         active = self.faults.active(step)
         if active is not self._active:
             self._configure(active)
         if not self._faulty:
-            return state.copy() if self._states.exact else self._states.read(state)
+            return state if self._states.exact else self._states.read(state)
         reading = self._states.read(state, [(index, _offset(fault, step)) for index, fault in self._offset])
         for index, value in self._frozen.items():
             reading[index] = self._frozen[index] = reading.item(index) if value is None else value

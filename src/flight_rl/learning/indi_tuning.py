@@ -188,7 +188,7 @@ def _scenario(changes: dict[str, Any], aircraft: str | None = None) -> Scenario:
     )
 
 
-@kernel
+@kernel(allocates=True)
 def _control(
     outer: Record,
     inner: Record,

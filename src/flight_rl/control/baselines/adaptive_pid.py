@@ -55,7 +55,10 @@ class AdaptivePidAttitudeLoop(EstimatingAttitudeLoop):
     def reset(self) -> None:
         super().reset()
         # A rate limit ahead of the servo's own would only add lag, which these gains do not bear.
-        self._rate_loop, self._allocator = RateLoop(), Allocator(self.estimator, paces=False)
+        self._rate_loop, self._allocator = (
+            RateLoop(self._command_limits),
+            Allocator(self.estimator, paces=False),
+        )
         self.learning = True
         self._reversions = 0
 
@@ -69,12 +72,12 @@ class AdaptivePidAttitudeLoop(EstimatingAttitudeLoop):
         return learner_status(self.estimator, self._model, beliefs, 0.0, self.learning, self._reversions)
 
     def _command(self, reading: Vector, reference: Reference, pitch: float) -> Vector:
-        pressure = reading.item(PRESSURE)
+        pressure: float = reading.item(PRESSURE)
         ends = pressure * self._allocator.surfaces["divisor"] * self._travel
-        gain = 1.0 / (1.0 + max(reading[LEAD : LEAD + 3].tolist()) / _HALVING_LEAD)
-        command = (
-            self._rate_loop.command(reading, reference, pitch, np.minimum(*ends), np.maximum(*ends), gain)
-            / pressure
+        self._rate_loop.travel = np.sort(ends, axis=0).ravel().tolist()
+        self._rate_loop.gain = 1.0 / (1.0 + max(reading[LEAD : LEAD + 3].tolist()) / _HALVING_LEAD)
+        command: Vector = (
+            np.array(self._rate_loop.command(reading[: len(STATES)], reference, pitch)) / pressure
         )
         self._allocator.allocate(command, self._last_command, pressure, self.learning)
         return command

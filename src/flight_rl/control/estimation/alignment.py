@@ -61,7 +61,7 @@ def start_alignment(aligned: Record, sensor: Record, channel: Channel) -> None:
         aligned["covariance"][index, index] = variance
 
 
-@kernel(error_model="numpy")
+@kernel
 def align(
     aligned: Record, sensor: Record, channel: Channel, implied_rate: float, step: int, is_replaced: bool
 ) -> None:
@@ -101,7 +101,7 @@ def _look_back(history: Vector, step: int, steps_back: float) -> tuple[float, fl
     return newer - change * (steps_back - whole), change / DT
 
 
-@kernel(error_model="numpy")
+@kernel
 def _correct(aligned: Record, sensor: Record, innovation: float, by_lateness: float) -> None:
     state, covariance = aligned["state"], aligned["covariance"]
     spread = (

@@ -33,16 +33,10 @@ _LINEAR_ALPHA = 0.91  # share of the stall angle up to which the model holds
 
 
 @kernel
-def track_axes(
-    model: Record,
-    aircraft: Record,
-    gyros: Record,
-    hardware: Record,
-    trackers: Record,
-    beliefs: Record,
-    commands: Vector,
-) -> None:
-    """Take in the gyros, which are in the order of p, q and r, and the commands of the step before."""
+def track_axes(model: Record, aircraft: Record, commands: Vector) -> None:
+    """Take in the gyros, which are the first of the sensors, and the commands of the step before."""
+    gyros, hardware = aircraft["sensors"], aircraft["hardware"]
+    trackers, beliefs = aircraft["trackers"], aircraft["beliefs"]
     changes, moves, step = aircraft["changes"], aircraft["moves"], aircraft["step"]
     for axis in range(3):
         drive_servos(hardware[axis], commands[axis], model["slowest_rate"], step)
@@ -59,30 +53,14 @@ def track_axes(
         )
         moves[source, RUDDER] += aircraft["damper"][source]
     for axis in range(3):
-        _track_axis(
-            model,
-            aircraft,
-            gyros[AXIS_RATES[axis]],
-            hardware,
-            trackers[axis],
-            beliefs[axis],
-            axis,
-            commands[axis],
-        )
+        _track_axis(model, aircraft, axis, commands[axis])
 
 
 @kernel
-def _track_axis(
-    model: Record,
-    aircraft: Record,
-    gyro: Record,
-    all_hardware: Record,
-    tracker: Record,
-    belief: Record,
-    axis: int,
-    command: float,
-) -> None:
-    hardware, state, step, known = all_hardware[axis], aircraft["state"], aircraft["step"], aircraft["known"]
+def _track_axis(model: Record, aircraft: Record, axis: int, command: float) -> None:
+    all_hardware, gyro = aircraft["hardware"], aircraft["sensors"][AXIS_RATES[axis]]
+    hardware, tracker, belief = all_hardware[axis], aircraft["trackers"][axis], aircraft["beliefs"][axis]
+    state, step, known = aircraft["state"][:], aircraft["step"], aircraft["known"]
     pressure, damping = aircraft["pressure"], aircraft["damping"]
     power, move = pressure * model["control_power"][axis], move_ahead(hardware, step, 0)
     stall = max(state[ALPHA] - _LINEAR_ALPHA * model["stall_alpha"], 0.0)

@@ -107,7 +107,7 @@ class _Evidence(NamedTuple):
     is_dead: bool
 
 
-@kernel(error_model="numpy")
+@kernel
 def _evidence(tracker: Record, hardware: Record, confirmed: float) -> _Evidence:
     estimate, deviation = effectiveness_of(tracker)
     weakest, strongest = hardware["weakest"], hardware["strongest"]
@@ -132,7 +132,7 @@ def _is_in_range(hardware: Record, estimate: float, allowance: float) -> bool:
     return bool(hardware["weakest"] - margin < estimate < hardware["strongest"] + margin)
 
 
-@kernel(error_model="numpy")
+@kernel
 def believe(
     belief: Record,
     tracker: Record,
@@ -174,7 +174,7 @@ def believe(
     _reopen_if_outdated(belief, tracker, hardware, seen)
 
 
-@kernel(error_model="numpy")
+@kernel
 def _has_changed(belief: Record, hardware: Record, seen: _Evidence, push: float) -> bool:
     """Whether a dead surface answers again, or a live one has failed."""
     confirmed = belief["confirmed"]
@@ -204,7 +204,7 @@ def _continue_test(
         belief["standing"] = DOUBTED if seen.is_fallen or is_at_stop else TRUSTED
 
 
-@kernel(error_model="numpy")
+@kernel
 def _reopen_if_outdated(belief: Record, tracker: Record, hardware: Record, seen: _Evidence) -> None:
     """Reopen the filter when the range contradicts it, and the rate limit when the belief has moved far."""
     is_contradicted = not _is_in_range(hardware, seen.estimate, _RULED_OUT * seen.deviation)
@@ -217,7 +217,7 @@ def _reopen_if_outdated(belief: Record, tracker: Record, hardware: Record, seen:
         reopen_rate_limit(hardware)
 
 
-@kernel(error_model="numpy")
+@kernel
 def _follow(belief: Record, hardware: Record, seen: _Evidence) -> None:
     """Jump where both estimates rule the belief out, and else follow the filter as far as it is certain."""
     believed, estimate, deviation = belief["effectiveness"], seen.estimate, seen.deviation

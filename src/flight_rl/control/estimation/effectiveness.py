@@ -108,7 +108,7 @@ def predict(
         covariance[i, RATE] = covariance[RATE, i]
 
 
-@kernel(error_model="numpy")
+@kernel
 def correct(tracker: Record, gyro: Record, spread: Vector) -> None:
     """Take in a new sample of the gyro. `spread` is room to work in."""
     state, covariance = tracker["state"], tracker["covariance"]

@@ -23,7 +23,7 @@ from flight_rl.control.estimation import moments
 from flight_rl.control.estimation.alignment import ALIGNMENT, Channel, align, start_alignment
 from flight_rl.control.estimation.axes import OBSERVED, track_axes
 from flight_rl.control.estimation.belief import BELIEF
-from flight_rl.control.estimation.cross_check import cross_check, new_cross_check
+from flight_rl.control.estimation.cross_check import CROSS_CHECK, cross_check, new_cross_check
 from flight_rl.control.estimation.effectiveness import RHO, SIZE, SLOPES, TRACKER, start_tracker
 from flight_rl.control.estimation.estimates import (
     ALPHA_RATE,
@@ -35,7 +35,7 @@ from flight_rl.control.estimation.estimates import (
     PRESSURE,
 )
 from flight_rl.control.estimation.hardware import HARDWARE, start_hardware
-from flight_rl.control.estimation.predictor import carry_forward
+from flight_rl.control.estimation.predictor import PREDICTION, carry_forward
 from flight_rl.control.estimation.sampling import SAMPLING, sample, start_sampling
 from flight_rl.control.interface import ALPHA, ALTITUDE, BETA, DT, PITCH, ROLL, STATES, P, Q, R, Vector
 from flight_rl.control.signals import Record, clip, euler_rates
@@ -58,6 +58,12 @@ _LARGEST_ANGLE_CHANGE = 0.1  # rad a step
 
 _AIRCRAFT = np.dtype(
     [
+        ("hardware", HARDWARE, 3),
+        ("trackers", TRACKER, 3),
+        ("beliefs", BELIEF, 3),
+        ("sensors", SAMPLING, len(_SAMPLED)),
+        ("alignments", ALIGNMENT, len(_ALIGNED)),
+        ("check", CROSS_CHECK),
         ("step", "i8"),
         ("state", "f8", COLUMNS),  # at the time of the gyros' readings
         ("accelerations", "f8", 3),  # rad/s^2, of each surface's body rate
@@ -70,7 +76,9 @@ _AIRCRAFT = np.dtype(
         ("pressure", "f8"),
         ("damping", "f8"),
         ("spread", "f8", SIZE),
-    ]
+        ("prediction", PREDICTION),
+    ],
+    align=True,
 )
 
 
@@ -80,43 +88,18 @@ class Estimator:
     def __init__(
         self, count: int = 1, airframe: Airframe | None = None, identifies_hardware: bool = True
     ) -> None:
-        self._identifies_hardware = identifies_hardware
         self.airframe = airframe or default_airframe()
         self._model = aircraft_model(self.airframe)
-        self._aircraft = np.zeros(count, _AIRCRAFT)
-        self._first_check = new_cross_check(self.airframe)
-        self.checks = np.repeat(self._first_check, count)
-        self._sensors = np.zeros((count, len(_SAMPLED)), SAMPLING)
-        self._alignments = np.zeros((count, len(_ALIGNED)), ALIGNMENT)
-        self.hardware = np.zeros((count, 3), HARDWARE)
-        self.trackers = np.zeros((count, 3), TRACKER)
-        self.beliefs = np.zeros((count, 3), BELIEF)
-        self._records = (
-            self._aircraft,
-            self._sensors,
-            self._alignments,
-            self.hardware,
-            self.trackers,
-            self.beliefs,
-        )
+        self._first = _before_flight(self.airframe, identifies_hardware)
+        self.records = records = np.repeat(self._first, count)
+        self.checks, self.hardware = records["check"], records["hardware"]
+        self.trackers, self.beliefs = records["trackers"], records["beliefs"]
         self._everyone = np.ones(count, bool)
         self._estimates = np.zeros((count, COLUMNS))
-        self._slopes, self._deviations = moments.healthy_slopes(self.airframe)
-        self.reset()
 
     def reset(self, mask: NDArray[np.bool_] | slice = slice(None)) -> None:
         """Start a new flight for these aircraft."""
-        for records in self._records:
-            records[mask] = 0
-        self.checks[mask] = self._first_check
-        self.trackers["healthy"][mask, :, RHO] = self.trackers["change_deviations"][mask, :, RHO] = 1.0
-        self.trackers["healthy"][mask, :, SLOPES:] = self._slopes
-        self.trackers["change_deviations"][mask, :, SLOPES:] = self._deviations
-        self.hardware["assumed_ideal"][mask] = not self._identifies_hardware
-        self.hardware["positions"][mask] = np.array(self.airframe.initial_command)[:, None]
-        self.beliefs["trail"][mask] = self.beliefs["mean_command"][mask] = self.airframe.initial_command
-        for field in ("effectiveness", "confirmed", "settled"):
-            self.beliefs[field][mask] = 1.0
+        self.records[mask] = self._first
 
     def update(
         self, readings: Vector, last_commands: Vector, mask: NDArray[np.bool_] | None = None
@@ -126,20 +109,30 @@ class Estimator:
         `last_commands` are those of the step before. With a `mask`, only those aircraft take a step.
         """
         rows = self._everyone if mask is None else mask
-        _update(self._model, self.checks, *self._records, readings, last_commands, rows, self._estimates)
+        _update(self._model, self.records, readings, last_commands, rows, self._estimates)
         return self._estimates
+
+
+def _before_flight(airframe: Airframe, identifies_hardware: bool) -> Record:
+    """One aircraft's record, in an array, with healthy surfaces at their first position."""
+    first = np.zeros(1, _AIRCRAFT)
+    first["check"] = new_cross_check(airframe)
+    hardware, trackers, beliefs = first["hardware"][0], first["trackers"][0], first["beliefs"][0]
+    trackers["healthy"][:, RHO] = trackers["change_deviations"][:, RHO] = 1.0
+    trackers["healthy"][:, SLOPES:], trackers["change_deviations"][:, SLOPES:] = moments.healthy_slopes(
+        airframe
+    )
+    hardware["assumed_ideal"] = not identifies_hardware
+    hardware["positions"] = np.array(airframe.initial_command)[:, None]
+    beliefs["trail"] = beliefs["mean_command"] = airframe.initial_command
+    beliefs["effectiveness"] = beliefs["confirmed"] = beliefs["settled"] = 1.0
+    return first
 
 
 @kernel
 def _update(
     models: Record,
-    checks: Record,
     fleet: Record,
-    sensors: Record,
-    alignments: Record,
-    hardware: Record,
-    trackers: Record,
-    beliefs: Record,
     readings: Vector,
     commands: Vector,
     rows: NDArray[np.bool_],
@@ -149,55 +142,46 @@ def _update(
     for row in range(len(rows)):
         if not rows[row]:
             continue
-        cross_check(checks[row], readings[row])
-        aircraft, reading, estimate = fleet[row], checks[row]["values"], estimates[row]
-        aircraft["pressure"], aircraft["damping"] = scales(model, reading)
+        aircraft, estimate = fleet[row], estimates[row]
+        cross_check(aircraft["check"], readings[row])
+        reading, sensors, hardware = aircraft["check"]["values"], aircraft["sensors"], aircraft["hardware"]
+        aircraft["pressure"], aircraft["damping"] = scales(model, reading[:])
         if aircraft["step"] == 0:
-            _start(model, aircraft, sensors[row], alignments[row], hardware[row], trackers[row], reading)
+            _start(model, aircraft)
         else:
             for i in range(len(_SAMPLED)):
-                sample(sensors[row, i], reading[_SAMPLED[i]], _LEAST_DEVIATIONS[i], _LONGEST_PERIODS[i])
-            track_axes(
-                model, aircraft, sensors[row], hardware[row], trackers[row], beliefs[row], commands[row]
-            )
-        _align_angles(model, aircraft, sensors[row], alignments[row], checks[row])
+                sample(sensors[i], reading[_SAMPLED[i]], _LEAST_DEVIATIONS[i], _LONGEST_PERIODS[i])
+            track_axes(model, aircraft, commands[row])
+        _align_angles(model, aircraft)
 
         for column in range(COLUMNS):
             estimate[column] = aircraft["state"][column]
         estimate[PRESSURE] = aircraft["pressure"]
         for axis in range(3):
-            estimate[LEAD + axis] = _SERVO_SHARE_OF_DELAY * DT * hardware[row, axis]["delay"]
-            estimate[LAG + axis] = hardware[row, axis]["lag"]
-        carry_forward(model, aircraft, hardware[row], trackers[row], beliefs[row], estimate)
+            estimate[LEAD + axis] = _SERVO_SHARE_OF_DELAY * DT * hardware[axis]["delay"]
+            estimate[LAG + axis] = hardware[axis]["lag"]
+        carry_forward(model, aircraft, estimate)
         aircraft["step"] += 1
 
 
 @kernel
-def _start(
-    model: Record,
-    aircraft: Record,
-    sensors: Record,
-    alignments: Record,
-    hardware: Record,
-    trackers: Record,
-    reading: Vector,
-) -> None:
+def _start(model: Record, aircraft: Record) -> None:
+    reading, sensors = aircraft["check"]["values"], aircraft["sensors"]
     for column in range(len(STATES)):
         aircraft["state"][column] = reading[column]
     for i in range(len(_SAMPLED)):
         start_sampling(sensors[i], reading[_SAMPLED[i]], _LEAST_DEVIATIONS[i], _LONGEST_PERIODS[i])
     for i in range(len(_ALIGNED)):
-        start_alignment(alignments[i], sensors[3 + i], _CHANNELS[i])
+        start_alignment(aircraft["alignments"][i], sensors[3 + i], _CHANNELS[i])
     for axis in range(3):
-        start_hardware(hardware[axis], reading[AXIS_RATES[axis]], model["slowest_rate"])
-        start_tracker(trackers[axis], reading[AXIS_RATES[axis]])
+        start_hardware(aircraft["hardware"][axis], reading[AXIS_RATES[axis]], model["slowest_rate"])
+        start_tracker(aircraft["trackers"][axis], reading[AXIS_RATES[axis]])
 
 
 @kernel
-def _align_angles(
-    model: Record, aircraft: Record, sensors: Record, alignments: Record, check: Record
-) -> None:
-    state, changes, step = aircraft["state"], aircraft["changes"][OBSERVED], aircraft["step"]
+def _align_angles(model: Record, aircraft: Record) -> None:
+    sensors, alignments, check = aircraft["sensors"], aircraft["alignments"], aircraft["check"]
+    state, changes, step = aircraft["state"][:], aircraft["changes"][OBSERVED], aircraft["step"]
     for column in range(len(STATES)):
         if column not in _SAMPLED:
             state[column] = check["values"][column]

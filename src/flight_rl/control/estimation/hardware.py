@@ -15,7 +15,7 @@ import math
 import numpy as np
 
 from flight_rl.control.estimation.sampling import follow
-from flight_rl.control.interface import DT
+from flight_rl.control.interface import DT, Vector
 from flight_rl.control.signals import Record, clip
 from flight_rl.kernels import kernel
 
@@ -76,6 +76,7 @@ HARDWARE = np.dtype(
         ("residuals", "f8", (len(DELAYS), _SERVOS)),
         ("costs", "f8", (len(DELAYS), _SERVOS)),
         ("timing_costs", "f8", (len(DELAYS), len(LAGS))),  # the least over the rate limits
+        ("least", "f8", _SERVOS),  # room to work in
     ]
 )
 
@@ -153,7 +154,7 @@ def observe(
         products[:] = squares[:] = 0.0
 
 
-@kernel(error_model="numpy")
+@kernel
 def weigh(hardware: Record, believed: float, seconds: float) -> None:
     """Add to each hypothesis's cost for the last `seconds`. A `believed` 0 favours neither sign."""
     products, squares, residuals = hardware["products"], hardware["squares"], hardware["residuals"]
@@ -168,14 +169,14 @@ def weigh(hardware: Record, believed: float, seconds: float) -> None:
                 + hardware["slack"]
                 - credit * fitted * (2.0 * product - fitted * square)
             )
-    least = _least(residuals)
+    least = _least(hardware, residuals)
     evidence = _EVIDENCE_RATE * seconds * max(1.0 - least / energy, 0.0) ** 2
     precision, fading = 1.0 / least, 1.0 - evidence / _MEMORY
     for index in range(len(DELAYS)):
         for servo in range(_SERVOS):
             excess = min(residuals[index, servo] * precision - 1.0, _LARGEST_EXCESS)
             costs[index, servo] = fading * costs[index, servo] + evidence * excess
-    lowest = _least(costs)
+    lowest = _least(hardware, costs)
     timing_costs[:] = _LARGEST_COST
     for index in range(len(DELAYS)):
         for servo in range(_SERVOS):
@@ -186,16 +187,19 @@ def weigh(hardware: Record, believed: float, seconds: float) -> None:
 
 
 @kernel
-def _least(table: np.ndarray) -> float:
-    least = table[0].copy()
-    for index in range(1, len(table)):
+def _least(hardware: Record, table: Vector) -> float:
+    """Column by column first, which the processor does side by side."""
+    least = hardware["least"]
+    least[:] = lowest = np.inf
+    for index in range(len(DELAYS)):
         for servo in range(_SERVOS):
             least[servo] = min(least[servo], table[index, servo])
-    lowest: float = least.min()
-    return lowest
+    for servo in range(_SERVOS):
+        lowest = min(lowest, least[servo])
+    return float(lowest)
 
 
-@kernel(error_model="numpy")
+@kernel
 def choose(axes: Record, axis: int, servo_rate: float) -> None:
     """Pick an axis's hypothesis and bound its effectiveness. The axes tend to share their lag and delay."""
     hardware, totals = axes[axis], axes[axis]["residuals"]
@@ -209,7 +213,7 @@ def choose(axes: Record, axis: int, servo_rate: float) -> None:
             )
             for servo in range(lag, _SERVOS, len(LAGS)):
                 totals[index, servo] = own[index, servo] + shared + _PRIOR_COSTS[index, servo]
-    lowest = _least(totals)
+    lowest = _least(hardware, totals)
     is_beaten = totals[hardware["delay_index"], hardware["servo"]] > lowest + _SWITCHING_COST
 
     weakest, strongest = np.inf, -np.inf

@@ -14,6 +14,7 @@ class SharedEstimator(Estimator):
         self._waiting: Vector | None = None
         self._has_started = False
         self._blamed = self.checks["blamed"][0].view(bool)
+        self.innovations: Vector = self.trackers["innovation"][0]  # of the three gyros, rad/s
 
     @property
     def blamed(self) -> tuple[bool, ...]:

@@ -24,19 +24,23 @@ _CARRIED = (
 )  # fmt: skip
 """Each column is carried over the delay of the surface that steers it."""
 
+PREDICTION = np.dtype(
+    [("state", "f8", COLUMNS), ("changes", "f8", COLUMNS), ("accelerations", "f8", 3), ("moves", "f8", 3)]
+)
+
 
 @kernel
-def carry_forward(
-    model: Record, aircraft: Record, hardware: Record, trackers: Record, beliefs: Record, estimate: Vector
-) -> None:
+def carry_forward(model: Record, aircraft: Record, estimate: Vector) -> None:
     """Advance `estimate`, which holds the state at the time of the gyros' readings, in place."""
+    hardware, trackers, beliefs = aircraft["hardware"], aircraft["trackers"], aircraft["beliefs"]
     horizon = math.ceil(max(hardware[0]["delay"], hardware[1]["delay"], hardware[2]["delay"]))
     if horizon == 0:
         return
-    work = np.zeros((3, COLUMNS))
-    state, changes, accelerations, moves = work[0], work[1], work[2, :3], work[2, 3:6]
+    ongoing = aircraft["prediction"]
+    state, changes = ongoing["state"][:], ongoing["changes"][:]
+    accelerations, moves = ongoing["accelerations"], ongoing["moves"][:]
     for column in range(COLUMNS):
-        state[column] = estimate[column]
+        state[column], changes[column] = estimate[column], 0.0
     for axis in range(3):
         accelerations[axis] = aircraft["accelerations"][axis]
         changes[AXIS_RATES[axis]] = DT * accelerations[axis]

@@ -30,12 +30,11 @@ from flight_rl.control.interface import (
     P,
     Q,
     R,
+    Triple,
     Vector,
 )
 from flight_rl.control.signals import Record, clip
 from flight_rl.kernels import kernel
-
-Triple = tuple[float, float, float]
 
 ALONG, RIGHT, BELOW = range(3)  # the axes of the path through the air; the last two turn with the wings
 TRIANGLE_LAG = 0.25  # s

@@ -25,8 +25,8 @@ class AdaptiveActor(Protocol):
     weights: Vector  # the adaptive ones, changed in place
     input_jacobian: Vector  # d action / d observation
 
-    def act(self, observation: Vector) -> Vector:
-        """The action in [-1, 1] for one observation."""
+    def act(self, observation: Vector, differentiates: bool = True) -> Vector:
+        """The action in [-1, 1] for one observation. Unless it `differentiates`, do not `adapt` to it."""
 
     def adapt(self, direction: Vector) -> None:
         """Change the weights so that the latest action moves along `direction`."""
@@ -48,139 +48,161 @@ class HybridActor:
     """
 
     def __init__(self, frozen: Actor, normalised: bool = False, leak: float = 0.0) -> None:
-        first, second, norms, head, bias = frozen.layers
-        self._normalised, self._leak = normalised, leak
-        self._identity = np.array([np.eye(frozen.hidden)] * 2)
+        layers, hidden = frozen.layers, frozen.hidden
+        first, second, head = layers["first"], layers["second"], layers["head"]
+        self._identity = np.array([np.eye(hidden)] * 2)
         self._network = pack(
-            first=first,
-            second=second,
+            **layers,
+            first_transposed=first.T,
             second_transposed=second.T,
-            norms=norms,
-            head=head,
             weights=self._identity,
-            signals=np.zeros((2, 2, frozen.hidden)),  # each adaptive layer's input and rectified output
-            jacobians=np.zeros((2, len(head), frozen.hidden)),
+            leak=np.array(float(leak)),
+            signals=np.zeros((2, 2, hidden)),  # each adaptive layer's input and rectified output
+            standard=np.zeros((2, hidden)),  # each block's LayerNorm, before gain and offset
+            scales=np.zeros(2),  # one over its deviation
+            jacobians=np.zeros((2, len(head), hidden)),
             input_jacobian=np.zeros((len(head), len(first))),
-            bias=bias,
+            affine=np.zeros((len(head), hidden)),  # the action's Jacobian at a block's affine output
+            push=np.zeros(hidden),
+            gram=np.zeros((len(head), len(head))),
+            direction=np.zeros(len(head)),
+            active=np.zeros(hidden, np.uint64),  # the units that a ReLU lets through
+            normalised=np.array(normalised),
         )
         self.weights: Vector = self._network["weights"][0]
         self.input_jacobian: Vector = self._network["input_jacobian"][0]
 
-    def act(self, observation: Vector) -> Vector:
-        return _act_hybrid(self._network, observation)
+    def act(self, observation: Vector, differentiates: bool = True) -> Vector:
+        action = np.empty(3)
+        _act_hybrid(self._network, observation, action)
+        if differentiates:
+            _differentiate(self._network, action)
+        return action
 
     def adapt(self, direction: Vector) -> None:
-        _adapt(self._network, direction, self._normalised, self._leak)
+        _adapt(self._network, direction)
 
     def revert(self) -> None:
         self.weights[:] = self._identity
         self._network["jacobians"] = 0.0
 
     def weight_change(self) -> float:
-        size = self.weights.shape[-1]
-        return _distance(self.weights.reshape(-1, size), self._identity.reshape(-1, size))
+        return _distance_from_identity(self._network)
 
 
-@kernel(inline="always")
-def _three_dots(rows: Vector, matrix: Vector, row: int) -> tuple[float, float, float]:
-    """rows @ matrix[row] for three rows, whose sums the processor then runs side by side."""
+@kernel
+def _three_dots(rows: Vector, vector: Vector) -> tuple[float, float, float]:
+    """rows @ vector for three rows, whose sums the processor then runs side by side."""
     first = second = third = 0.0
-    for j in range(rows.shape[1]):
-        first += rows[0, j] * matrix[row, j]
-        second += rows[1, j] * matrix[row, j]
-        third += rows[2, j] * matrix[row, j]
+    for j in range(len(vector)):
+        first += rows[0, j] * vector[j]
+        second += rows[1, j] * vector[j]
+        third += rows[2, j] * vector[j]
     return first, second, third
 
 
 @kernel
-def _distance(left: Vector, right: Vector) -> float:
-    """The Euclidean distance between two matrices."""
-    squares = np.zeros(left.shape[1])
-    for i in range(len(left)):
-        for j in range(len(squares)):
-            squares[j] += (left[i, j] - right[i, j]) ** 2
-    return math.sqrt(squares.sum())
-
-
-@kernel(error_model="numpy")
-def _back_through_layer(
-    jacobian: Vector,
-    layer: Vector,
-    inputs: Vector,
-    gain: Vector,
-    standard: Vector,
-    scale: float,
-    result: Vector,
-) -> None:
-    """From the actions' Jacobian at an adaptive layer's output to that at the affine output before it."""
-    size = len(inputs)
-    mean = along = (0.0, 0.0, 0.0)
-    for i in range(size):
-        first = second = third = 0.0
-        if inputs[i] > 0.0:
-            first, second, third = _three_dots(jacobian, layer, i)
-            first, second, third, z = first * gain[i], second * gain[i], third * gain[i], standard[i]
-            mean = (mean[0] + first, mean[1] + second, mean[2] + third)
-            along = (along[0] + first * z, along[1] + second * z, along[2] + third * z)
-        result[0, i], result[1, i], result[2, i] = first, second, third
-    for k in range(3):
-        shift, tilt = mean[k] / size, along[k] / size
-        for i in range(size):
-            result[k, i] = scale * (result[k, i] - shift - tilt * standard[i])
+def _distance_from_identity(networks: Record) -> float:
+    weights, squares = networks[0]["weights"], networks[0]["push"]
+    squares[:] = 0.0
+    for layer in range(2):
+        for i in range(len(squares)):
+            diagonal = squares[i] + (weights[layer, i, i] - 1.0) ** 2
+            for j in range(len(squares)):
+                squares[j] += weights[layer, i, j] ** 2
+            squares[i] = diagonal
+    total = 0.0
+    for j in range(len(squares)):
+        total += squares[j]
+    return math.sqrt(total)
 
 
 @kernel
-def _act_hybrid(network: Record, observation: Vector) -> Vector:
-    record = network[0]
-    first, second, norms, head = record["first"], record["second"], record["norms"], record["head"]
-    weights, signals, jacobians = record["weights"], record["signals"], record["jacobians"]
-    input_jacobian = record["input_jacobian"]
-    size = len(second)
-    standard, scales = np.empty((2, size)), np.empty(2)
+def _back_through_layer(network: Record, layer: int) -> None:
+    """From the action's Jacobian at an adaptive layer's output to that at the affine output before it."""
+    jacobian, weights, affine = network["jacobians"][layer], network["weights"][layer], network["affine"]
+    gain, standard, active = network["norms"][layer, GAIN], network["standard"][layer], network["active"]
+    size, count = len(active), 0
+    for j in range(size):
+        active[count] = j
+        count += network["signals"][layer, 1, j] > 0.0
+    mean = along = (0.0, 0.0, 0.0)
+    for i in range(size):
+        first = second = third = 0.0
+        if network["signals"][layer, 0, i] > 0.0:
+            for place in range(count):
+                j = active[place]
+                first += jacobian[0, j] * weights[i, j]
+                second += jacobian[1, j] * weights[i, j]
+                third += jacobian[2, j] * weights[i, j]
+            first, second, third, z = first * gain[i], second * gain[i], third * gain[i], standard[i]
+            mean = (mean[0] + first, mean[1] + second, mean[2] + third)
+            along = (along[0] + first * z, along[1] + second * z, along[2] + third * z)
+        affine[0, i], affine[1, i], affine[2, i] = first, second, third
+    for k in range(3):
+        shift, tilt, scale = mean[k] / size, along[k] / size, network["scales"][layer]
+        for i in range(size):
+            affine[k, i] = scale * (affine[k, i] - shift - tilt * standard[i])
+
+
+@kernel
+def _act_hybrid(networks: Record, observation: Vector, action: Vector) -> None:
+    network = networks[0]
+    signals = network["signals"]
     for layer in range(2):
-        inputs, matrix = (observation, first[:]) if layer == 0 else (signals[0, 1], second[:])
-        scales[layer] = block(inputs, matrix, norms[layer], standard[layer], signals[layer, 0])
+        inputs, matrix = (
+            (signals[0, 1], network["second"][:]) if layer else (observation, network["first"][:])
+        )
+        network["scales"][layer] = block(
+            inputs, matrix, network["norms"][layer], network["standard"][layer], signals[layer, 0]
+        )
         outputs = signals[layer, 1]
         outputs[:] = 0.0
-        accumulate(outputs, signals[layer, 0], weights[layer])
-        for j in range(size):
+        accumulate(outputs, signals[layer, 0], network["weights"][layer])
+        for j in range(len(outputs)):
             outputs[j] = max(outputs[j], 0.0)
-
-    action, heads = np.empty(3), _three_dots(head, signals[1], 1)
+    heads = _three_dots(network["head"][:], signals[1, 1])
     for k in range(3):
-        action[k] = math.tanh(record["bias"][k] + heads[k])
+        action[k] = math.tanh(network["bias"][k] + heads[k])
+
+
+@kernel
+def _differentiate(networks: Record, action: Vector) -> None:
+    """The latest action's Jacobians, at both adaptive layers and at the observation."""
+    network = networks[0]
+    signals, jacobians, affine = network["signals"], network["jacobians"], network["affine"]
+    head, size = network["head"], len(network["second"])
+    for k in range(3):
         slope = 1.0 - action[k] ** 2
         for j in range(size):
             jacobians[1, k, j] = slope * head[k, j] if signals[1, 1, j] > 0.0 else 0.0
 
-    affine = np.empty((3, size))
-    _back_through_layer(
-        jacobians[1], weights[1], signals[1, 0], norms[1, GAIN], standard[1], scales[1], affine
-    )
-    jacobians[0] = 0.0
+    _back_through_layer(network, 1)
     for k in range(3):
-        accumulate(jacobians[0, k], affine[k], record["second_transposed"])
+        jacobians[0, k] = 0.0
+        accumulate(jacobians[0, k], affine[k], network["second_transposed"][:])
         for j in range(size):
-            if signals[0, 1, j] <= 0.0:
-                jacobians[0, k, j] = 0.0
-    _back_through_layer(
-        jacobians[0], weights[0], signals[0, 0], norms[0, GAIN], standard[0], scales[0], affine
-    )
-    for i in range(len(first)):
-        input_jacobian[0, i], input_jacobian[1, i], input_jacobian[2, i] = _three_dots(affine, first, i)
-    return action
+            jacobians[0, k, j] = jacobians[0, k, j] if signals[0, 1, j] > 0.0 else 0.0
+    _back_through_layer(network, 0)
+    for k in range(3):
+        network["input_jacobian"][k] = 0.0
+        accumulate(network["input_jacobian"][k], affine[k], network["first_transposed"][:])
 
 
-@kernel(error_model="numpy")
-def _normalise(signals: Vector, jacobians: Vector, change: Vector, leak: float) -> Vector:
-    """The direction whose plain step, together with the leak, changes the action by `change`."""
-    gram, solution = _GRAM_DAMPING * np.eye(3), change.copy()
+@kernel
+def _normalise(network: Record) -> None:
+    """Turn `direction` into the one whose plain step, together with the leak, changes the action by it."""
+    gram, solution = network["gram"], network["direction"]
+    for k in range(3):
+        for m in range(k, 3):
+            gram[k, m] = _GRAM_DAMPING * (k == m)
     for layer in range(2):
-        jacobian, power = jacobians[layer], dot(signals[layer, 0], signals[layer, 0])
-        before, after = _three_dots(jacobian, signals[layer], 0), _three_dots(jacobian, signals[layer], 1)
+        jacobian, signals = network["jacobians"][layer], network["signals"][layer]
+        before, after = _three_dots(jacobian, signals[0]), _three_dots(jacobian, signals[1])
+        power = dot(signals[0], signals[0])
         for k in range(3):
-            solution[k] += leak * (after[k] - before[k])
-            products = _three_dots(jacobian, jacobian, k)
+            solution[k] += network["leak"] * (after[k] - before[k])
+            products = _three_dots(jacobian, jacobian[k])
             for m in range(k, 3):
                 gram[k, m] += power * products[m]
     for k in range(3):  # Gaussian elimination on the upper triangle of a positive definite matrix
@@ -193,22 +215,23 @@ def _normalise(signals: Vector, jacobians: Vector, change: Vector, leak: float) 
         for m in range(k + 1, 3):
             solution[k] -= gram[k, m] * solution[m]
         solution[k] /= gram[k, k]
-    return solution
 
 
 @kernel
-def _adapt(network: Record, direction: Vector, normalised: bool, leak: float) -> None:
-    weights, signals, jacobians = network[0]["weights"], network[0]["signals"], network[0]["jacobians"]
-    if normalised:
-        direction = _normalise(signals, jacobians, direction, leak)
-    size = weights.shape[1]
+def _adapt(networks: Record, direction: Vector) -> None:
+    network = networks[0]
+    weights, push, leak = network["weights"], network["push"], network["leak"]
+    for k in range(3):
+        network["direction"][k] = direction[k]
+    if network["normalised"]:
+        _normalise(network)
     for layer in range(2):
-        push = np.zeros(size)
-        accumulate(push, direction, jacobians[layer])
-        for i in range(size):
-            factor = signals[layer, 0, i]
+        push[:] = 0.0
+        accumulate(push[:], network["direction"][:], network["jacobians"][layer])
+        for i in range(len(push)):
+            factor = network["signals"][layer, 0, i]
             if factor == 0.0 and leak == 0.0:
                 continue
-            for j in range(size):
+            for j in range(len(push)):
                 weights[layer, i, j] = (1.0 - leak) * weights[layer, i, j] + factor * push[j]
             weights[layer, i, i] += leak

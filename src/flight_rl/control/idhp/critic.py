@@ -6,6 +6,7 @@ import numpy as np
 
 from flight_rl.control.interface import MODEL_STATES, SURFACES, Vector
 from flight_rl.control.sac.wiring.base import Objective
+from flight_rl.control.signals import Record, pack
 from flight_rl.kernels import kernel
 
 _STATES = len(MODEL_STATES)
@@ -15,10 +16,20 @@ class Critic:
     """lambda(s) = tanh(s W1) W2, without biases. `weights` stacks W1 on W2'; a target copy trails it."""
 
     def __init__(self, weights: Vector, discount: float, target_rate: float) -> None:
-        self.weights = weights.copy()
-        self.target_weights = weights.copy()
-        self._discount, self._target_rate = discount, target_rate
-        self._action_gradient = np.zeros(len(SURFACES))
+        self._network = pack(
+            weights=weights,
+            target_weights=weights,
+            discount=np.array(float(discount)),
+            target_rate=np.array(float(target_rate)),
+            hidden=np.zeros(weights.shape[1]),
+            ahead=np.zeros(_STATES),  # the target's output after the step
+            error=np.zeros(_STATES),
+            pulled_back=np.zeros(_STATES + len(SURFACES)),  # v F, then v G
+            action_gradient=np.zeros(len(SURFACES)),
+        )
+        self.weights: Vector = self._network["weights"][0]
+        self.target_weights: Vector = self._network["target_weights"][0]
+        self._action_gradient: Vector = self._network["action_gradient"][0]
 
     @staticmethod
     def initial_weights(inputs: int, hidden: int, deviation: float, rng: np.random.Generator) -> Vector:
@@ -44,8 +55,7 @@ class Critic:
         `action_jacobian` is d action / d observation. The next call overwrites the result.
         """
         _learn(
-            self.weights,
-            self.target_weights,
+            self._network,
             before.critic_input,
             after.critic_input,
             after.reward_gradient,
@@ -54,29 +64,24 @@ class Critic:
             action_jacobian,
             before.observation_jacobian,
             rate,
-            self._discount,
-            self._target_rate,
-            self._action_gradient,
         )
         return self._action_gradient
 
 
 @kernel
-def _forward(weights: Vector, inputs: Vector) -> tuple[Vector, Vector]:
-    hidden, outputs = np.zeros(weights.shape[1]), np.zeros(_STATES)
+def _forward(weights: Vector, inputs: Vector, hidden: Vector, outputs: Vector) -> None:
+    hidden[:] = outputs[:] = 0.0
     for unit in range(len(hidden)):
         for i in range(len(inputs)):
             hidden[unit] += inputs[i] * weights[i, unit]
         hidden[unit] = math.tanh(hidden[unit])
         for i in range(_STATES):
             outputs[i] += hidden[unit] * weights[len(inputs) + i, unit]
-    return hidden, outputs
 
 
 @kernel
 def _learn(
-    weights: Vector,
-    target_weights: Vector,
+    networks: Record,
     inputs: Vector,
     next_inputs: Vector,
     reward_gradient: Vector,
@@ -85,15 +90,15 @@ def _learn(
     action_jacobian: Vector,
     observation_jacobian: Vector,
     rate: float,
-    discount: float,
-    target_rate: float,
-    action_gradient: Vector,
 ) -> None:
-    _, ahead = _forward(target_weights, next_inputs)
-    hidden, error = _forward(weights, inputs)
-    pulled_back = np.zeros(len(model))  # v F, then v G
+    critic = networks[0]
+    weights, target_weights, hidden = critic["weights"], critic["target_weights"], critic["hidden"]
+    error, pulled_back, action_gradient = critic["error"], critic["pulled_back"], critic["action_gradient"]
+    _forward(target_weights, next_inputs, hidden, critic["ahead"])
+    _forward(weights, inputs, hidden, error)
+    pulled_back[:] = 0.0
     for j in range(_STATES):
-        value_gradient = reward_gradient[j] + discount * ahead[j]
+        value_gradient = reward_gradient[j] + critic["discount"] * critic["ahead"][j]
         for i in range(len(model)):
             pulled_back[i] += model[i, j] * value_gradient
     for k in range(len(action_gradient)):
@@ -115,4 +120,4 @@ def _learn(
         for i in range(len(inputs)):
             weights[i, unit] += rate * back * (1.0 - hidden[unit] ** 2) * inputs[i]
         for i in range(len(weights)):
-            target_weights[i, unit] += target_rate * (weights[i, unit] - target_weights[i, unit])
+            target_weights[i, unit] += critic["target_rate"] * (weights[i, unit] - target_weights[i, unit])

@@ -41,7 +41,7 @@ class IncrementalModel:
         )
 
 
-@kernel(error_model="numpy")
+@kernel(allocates=True)
 def rls_step(parameters: Vector, covariance: Vector, regressor: Vector, target: Vector) -> float:
     """A step of recursive least squares on target = regressor @ parameters; gives the innovation's norm."""
     size = len(regressor)
@@ -64,7 +64,7 @@ def rls_step(parameters: Vector, covariance: Vector, regressor: Vector, target: 
     return math.sqrt(squared)
 
 
-@kernel
+@kernel(allocates=True)
 def _update(
     parameters: Vector,
     covariance: Vector,

@@ -14,6 +14,7 @@ class Learner:
     """Starts each flight from what was `learned`, or else from the actor as given and a critic from `seed`.
 
     A step is `observe`, then any change to the actor, then `act`. Models stack F' on G'.
+    It learns from one step in `interval`.
     """
 
     def __init__(
@@ -23,7 +24,9 @@ class Learner:
         settings: AdaptationSettings,
         learned: Arrays | None,
         seed: int = 0,
+        interval: int = 1,
     ) -> None:
+        self._interval = interval
         self.wiring, self.actor, self._settings = wiring, actor, settings
         self._rates = settings.online_phase_rates if learned is None else settings.flight_rates
         critic = Critic.initial_weights(
@@ -36,7 +39,7 @@ class Learner:
             actor.weights.copy() if learned is None else take(learned, "actor", *actor.weights.shape)
         )
         self._first_critic = critic if learned is None else take(learned, "critic", *critic.shape)
-        self._objective: Objective | None = None
+        self._objective: Objective | None = None  # of the latest step, if it is to be learned from
         self.reset()
 
     def reset(self) -> None:
@@ -44,7 +47,7 @@ class Learner:
         self.wiring.reset()
         self._restart_critic()
         self.actor.weights[:] = self._first_actor
-        self.reversions = 0
+        self.reversions = self._steps = 0
 
     def revert(self) -> None:
         """Drop what was learned, and return to the frozen policy."""
@@ -55,12 +58,17 @@ class Learner:
     def observe(self, reading: Vector, references: Vector, model: Vector, learning: bool) -> Vector | None:
         """Teach the critic the step that led to this reading, and give the return's action gradient."""
         self._observation = self.wiring.observe(reading[None], references)[0]
-        before, self._objective = self._objective, self.wiring.objective(reading, self._observation)
+        before, is_studied = self._objective, self._steps % self._interval == 0
+        self._steps += 1
+        if before is None and not is_studied:
+            return None
+        after = self.wiring.objective(reading, self._observation)
+        self._objective = after if is_studied else None
         if not learning or before is None:
             return None
         return self.critic.learn(
             before,
-            self._objective,
+            after,
             model,
             self.wiring.action_scale,
             self.actor.input_jacobian,
@@ -69,7 +77,8 @@ class Learner:
 
     def act(self) -> Vector:
         """The deflections for the latest observation."""
-        deflections: Vector = self.wiring.act(self.actor.act(self._observation)[None])[0]
+        action = self.actor.act(self._observation, self._objective is not None)
+        deflections: Vector = self.wiring.act(action[None])[0]
         return deflections
 
     def step_matrix(self, model: Vector) -> Vector:

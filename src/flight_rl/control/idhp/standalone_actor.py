@@ -19,7 +19,7 @@ class StandaloneActor:
         self._hidden = np.zeros(weights.shape[1])
         self._action = np.zeros(len(weights) - inputs)
 
-    def act(self, observation: Vector) -> Vector:
+    def act(self, observation: Vector, differentiates: bool = True) -> Vector:
         self._observation = observation
         self._action = _act(self.weights, observation, self._hidden, self.input_jacobian)
         return self._action
@@ -34,7 +34,7 @@ class StandaloneActor:
         return float(np.linalg.norm(self.weights - self._initial))
 
 
-@kernel
+@kernel(allocates=True)
 def _act(weights: Vector, observation: Vector, hidden: Vector, input_jacobian: Vector) -> Vector:
     actions, inputs = input_jacobian.shape
     action = np.zeros(actions)

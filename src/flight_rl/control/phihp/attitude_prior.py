@@ -88,7 +88,7 @@ class AttitudePrior(Prior):
         return inputs
 
 
-@kernel(error_model="numpy")
+@kernel(allocates=True)
 def _rigid_body(state: Array, parameters: tuple[float, ...], body: tuple[float, ...]) -> Array:
     cz_0, cz_alpha, cz_q, cz_elevator, cm_0, cm_alpha, cm_alpha_rate, cm_q, cm_elevator = parameters[:9]
     cy_beta, cy_p, cy_r, cy_rudder, cl_beta, cl_p, cl_r, cl_aileron, cl_rudder = parameters[9:18]
@@ -122,7 +122,7 @@ def _rigid_body(state: Array, parameters: tuple[float, ...], body: tuple[float, 
     return result
 
 
-@kernel(error_model="numpy")
+@kernel(allocates=True)
 def _advance(
     state: Array,
     action: Array,
@@ -163,7 +163,7 @@ def _errors(state: Array, axis: int, i: int) -> tuple[float, float]:
     return (min(max(error, -largest), largest) + lead) / TOLERANCES[axis], lead / TOLERANCES[axis]
 
 
-@kernel(error_model="numpy")
+@kernel(allocates=True)
 def _reward(state: Array, action: Array, stall_alpha: float) -> Array:
     reward = np.empty(state.shape[1], state.dtype)
     for i in range(state.shape[1]):
@@ -176,7 +176,7 @@ def _reward(state: Array, action: Array, stall_alpha: float) -> Array:
     return reward
 
 
-@kernel(error_model="numpy")
+@kernel(allocates=True)
 def _features(state: Array, typical_pressure: float, typical_airspeed: float, stall_alpha: float) -> Array:
     features = np.empty((17, state.shape[1]), state.dtype)
     for i in range(state.shape[1]):

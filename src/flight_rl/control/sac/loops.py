@@ -2,16 +2,14 @@
 
 import math
 
-import numpy as np
-
 from flight_rl.control.estimation.in_flight import (
     EstimatingAltitudeLoop,
     EstimatingAttitudeLoop,
     SharedEstimator,
 )
-from flight_rl.control.interface import DT, PITCH_REFERENCE_LIMIT, Reference, Vector
+from flight_rl.control.interface import DT, PITCH_REFERENCE_LIMIT, Reference, Vector, within
 from flight_rl.control.sac.policy import Actor
-from flight_rl.control.sac.wiring.base import REFERENCE_ALTITUDE, AttitudeWiring, Wiring, reference_row
+from flight_rl.control.sac.wiring.base import AttitudeWiring, Wiring, reference_row
 from flight_rl.control.tolerance.climb_limit import ClimbLimit
 from flight_rl.control.weights import Arrays
 
@@ -27,10 +25,11 @@ class LowPassFilter:
         self._output: Vector | None = None
 
     def __call__(self, reading: Vector) -> Vector:
-        if self._enabled and self._output is not None:
-            reading = self._output + _FILTER_GAIN * (reading - self._output)
-        self._output = reading
-        return reading
+        if not self._enabled:
+            return reading
+        last = self._output
+        self._output = reading.copy() if last is None else last + _FILTER_GAIN * (reading - last)
+        return self._output
 
 
 def estimator_for(wiring: Wiring, shared: SharedEstimator | None = None) -> SharedEstimator | None:
@@ -54,8 +53,8 @@ class SacAltitudeLoop(EstimatingAltitudeLoop):
     ) -> None:
         super().__init__(wiring.airframe, estimator_for(wiring, estimator))
         self._wiring, self._low_pass_filter, self._pitch_lag = wiring, low_pass_filter, pitch_lag
-        self._actor = Actor(arrays, wiring.observation_size, wiring.action_size)
-        self._mirrors = np.array(wiring.observation_mirror, float), np.array(wiring.action_mirror, float)
+        mirrors = wiring.observation_mirror, wiring.action_mirror
+        self._actor = Actor(arrays, wiring.observation_size, wiring.action_size, mirrors)
         self.reset()
 
     def reset(self) -> None:
@@ -68,12 +67,12 @@ class SacAltitudeLoop(EstimatingAltitudeLoop):
     def _pitch(self, reading: Vector, reference: Reference, last_command: Vector) -> float:
         references = reference_row(reference)
         if self._climb_limit is not None:
-            references[0, REFERENCE_ALTITUDE] = self._climb_limit(reading, reference)
+            self._climb_limit.limit(reading, references, reference.airspeed)
         observations = self._wiring.observe(self._filter(reading)[None], references)
-        pitch: float = self._wiring.act(self._actor.act_symmetrically(observations, *self._mirrors)).item()
+        pitch: float = self._wiring.act(self._actor.act(observations)).item()
         if self._pitch_lag and self._last_pitch is not None:
             pitch += self._pitch_lag / (self._pitch_lag + DT) * (self._last_pitch - pitch)
-        self._last_pitch = min(max(pitch, -PITCH_REFERENCE_LIMIT), PITCH_REFERENCE_LIMIT)
+        self._last_pitch = within(pitch, PITCH_REFERENCE_LIMIT)
         return pitch
 
 

@@ -11,39 +11,52 @@ import math
 import numpy as np
 
 from flight_rl.control.interface import Vector
+from flight_rl.control.signals import Record, pack
 from flight_rl.control.weights import Arrays, take
 from flight_rl.kernels import kernel
 
 _LAYER_NORM_EPSILON = 1e-12
 BIAS, GAIN, OFFSET = range(3)
 
+Signs = tuple[int, ...]
+
 
 class Actor:
-    """The frozen policy, for a batch of observations."""
+    """The frozen policy, for a batch of observations.
 
-    def __init__(self, arrays: Arrays, inputs: int, actions: int) -> None:
+    With `mirrors`, signs of the observations and of the actions, it is averaged with its mirror image.
+    """
+
+    def __init__(
+        self, arrays: Arrays, inputs: int, actions: int, mirrors: tuple[Signs, Signs] | None = None
+    ) -> None:
         first = take(arrays, "w1", None, inputs)
         self.hidden = hidden = len(first)
         norms = [
             [take(arrays, f"{name}{layer}", hidden) for name in ("b", "gain", "offset")] for layer in (1, 2)
         ]
-        self.layers = (
-            first.T.copy(),
-            take(arrays, "w2", hidden, hidden).T.copy(),
-            np.array(norms),
-            take(arrays, "w3", actions, hidden),
-            take(arrays, "b3", actions),
+        self.layers = {
+            "first": first.T,
+            "second": take(arrays, "w2", hidden, hidden).T,
+            "norms": np.array(norms),
+            "head": take(arrays, "w3", actions, hidden),
+            "bias": take(arrays, "b3", actions),
+        }
+        observation_signs, action_signs = mirrors or ((1,) * inputs, (1,) * actions)
+        self._actions, self._is_symmetric = actions, mirrors is not None
+        self._network = pack(
+            **self.layers,
+            observation_signs=np.array(observation_signs, float),
+            action_signs=np.array(action_signs, float),
+            seen=np.zeros(inputs),
+            signals=np.zeros((3, hidden)),
         )
 
     def act(self, observations: Vector) -> Vector:
         """Actions in [-1, 1], a row for each row of `observations`."""
-        return _act(*self.layers, observations)
-
-    def act_symmetrically(
-        self, observation: Vector, observation_signs: Vector, action_signs: Vector
-    ) -> Vector:
-        """For one row, the mean of the action and of the mirrored action at the mirrored observation."""
-        return _act_symmetrically(*self.layers, observation, observation_signs, action_signs)
+        actions = np.empty((len(observations), self._actions))
+        _act(self._network, observations, self._is_symmetric, actions)
+        return actions
 
 
 @kernel
@@ -74,16 +87,18 @@ def dot(left: Vector, right: Vector) -> float:
     return total
 
 
-@kernel(error_model="numpy")
+@kernel
 def block(inputs: Vector, matrix: Vector, norm: Vector, standard: Vector, outputs: Vector) -> float:
     """Fills `standard` (before gain and offset) and `outputs`; returns one over LayerNorm's deviation."""
     size = len(standard)
     for j in range(size):
         standard[j] = norm[BIAS, j]
     accumulate(standard, inputs, matrix)
-    mean = standard.sum() / size
+    total = 0.0
     for j in range(size):
-        standard[j] -= mean
+        total += standard[j]
+    for j in range(size):
+        standard[j] -= total / size
     scale = 1.0 / math.sqrt(dot(standard, standard) / size + _LAYER_NORM_EPSILON)
     for j in range(size):
         standard[j] *= scale
@@ -92,34 +107,18 @@ def block(inputs: Vector, matrix: Vector, norm: Vector, standard: Vector, output
 
 
 @kernel
-def _act(
-    first: Vector, second: Vector, norms: Vector, head: Vector, bias: Vector, observations: Vector
-) -> Vector:
-    actions = np.empty((len(observations), len(head)))
-    scratch = np.empty((3, len(second)))
+def _act(networks: Record, observations: Vector, is_symmetric: bool, actions: Vector) -> None:
+    network = networks[0]
+    head, bias, norms, signals = network["head"], network["bias"], network["norms"], network["signals"]
+    seen = network["seen"]
     for row in range(len(observations)):
-        block(observations[row], first, norms[0], scratch[0], scratch[1])
-        block(scratch[1], second, norms[1], scratch[0], scratch[2])
-        for k in range(len(head)):
-            actions[row, k] = math.tanh(bias[k] + dot(head[k], scratch[2]))
-    return actions
-
-
-@kernel
-def _act_symmetrically(
-    first: Vector,
-    second: Vector,
-    norms: Vector,
-    head: Vector,
-    bias: Vector,
-    observation: Vector,
-    observation_signs: Vector,
-    action_signs: Vector,
-) -> Vector:
-    both = np.empty((2, len(first)))
-    for i in range(len(first)):
-        both[0, i], both[1, i] = observation[0, i], observation[0, i] * observation_signs[i]
-    actions = _act(first, second, norms, head, bias, both)
-    for k in range(len(head)):
-        actions[0, k] = (actions[0, k] + action_signs[k] * actions[1, k]) / 2.0
-    return actions[:1]
+        for is_mirrored in range(1 + is_symmetric):
+            for i in range(len(seen)):
+                seen[i] = observations[row, i] * (network["observation_signs"][i] if is_mirrored else 1.0)
+            block(seen[:], network["first"][:], norms[0], signals[0], signals[1])
+            block(signals[1], network["second"][:], norms[1], signals[0], signals[2])
+            for k in range(len(head)):
+                action = math.tanh(bias[k] + dot(head[k], signals[2]))
+                if is_mirrored:
+                    action = (actions[row, k] + network["action_signs"][k] * action) / 2.0
+                actions[row, k] = action

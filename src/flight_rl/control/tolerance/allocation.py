@@ -60,30 +60,24 @@ class Allocator:
         self.surfaces["belief"] = self.surfaces["divisor"] = 1.0
         self.surfaces["rest"] = estimator.airframe.initial_command
         self.surfaces["rate_margin"] = _RATE_MARGIN if paces else math.inf
-        self._records = (
-            aircraft_model(estimator.airframe),
-            self.surfaces,
-            estimator.beliefs[0],
-            estimator.hardware[0],
-        )
+        self._model, self._estimated = aircraft_model(estimator.airframe), estimator.records
 
     def allocate(self, wanted: Vector, last_command: Vector, pressure: float, learning: bool) -> None:
         """Turn deflections of healthy surfaces into commands, in place. Unless `learning`, beliefs stay."""
-        _allocate(*self._records, wanted, last_command, pressure, learning)
+        _allocate(self._model, self.surfaces, self._estimated, wanted, last_command, pressure, learning)
 
 
-@kernel(error_model="numpy")
+@kernel
 def _allocate(
     models: Record,
     surfaces: Record,
-    beliefs: Record,
-    hardware: Record,
+    estimated: Record,
     wanted: Vector,
     last_command: Vector,
     pressure: float,
     learning: bool,
 ) -> None:
-    model = models[0]
+    model, beliefs, hardware = models[0], estimated[0]["beliefs"], estimated[0]["hardware"]
     for axis in range(3):
         surface, power = surfaces[axis], abs(model["control_power"][axis])
         low, high = model["command_low"][axis], model["command_high"][axis]
@@ -130,7 +124,7 @@ def _allocate(
         )
 
 
-@kernel(error_model="numpy")
+@kernel
 def _divide(model: Record, surface: Record, hardware: Record, axis: int, wanted: float) -> None:
     """Give as much of the deflection as the travel and the servo allow."""
     if surface["belief"] * surface["divisor"] < 0.0:
@@ -146,7 +140,7 @@ def _divide(model: Record, surface: Record, hardware: Record, axis: int, wanted:
     surface["rest"] += DT * clip((surface["given"] - surface["rest"]) / _REST_LAG, fastest)
 
 
-@kernel(error_model="numpy")
+@kernel
 def _rest(
     model: Record, surface: Record, axis: int, wanted: float, pressure: float, is_dead: bool, has_room: bool
 ) -> None:

@@ -45,7 +45,7 @@ class Envelope:
         _limit(self._model, self._memory, estimate, references)
 
 
-@kernel(error_model="numpy")
+@kernel
 def _limit(models: Record, memories: Record, estimate: Vector, references: Vector) -> None:
     model, memory, reference = models[0], memories[0], references[0]
     alpha, pressure, cosine = estimate[ALPHA], estimate[PRESSURE], math.cos(estimate[ROLL])

@@ -2,14 +2,14 @@
 
 import math
 
-from flight_rl.control.aircraft_model import AILERON, ELEVATOR, RUDDER
+from flight_rl.control.aircraft_model import RUDDER
 from flight_rl.control.estimation.estimates import PRESSURE
 from flight_rl.control.estimation.in_flight import EstimatingAttitudeLoop, SharedEstimator
 from flight_rl.control.idhp.learner import Learner
-from flight_rl.control.interface import DT, LearnerStatus, Reference, Vector
+from flight_rl.control.interface import DT, LearnerStatus, Reference, Vector, within
 from flight_rl.control.sac.wiring.base import REFERENCE_PITCH, REFERENCE_ROLL, reference_row
 from flight_rl.control.sac.wiring.tuned_attitude import USUAL_JERKS
-from flight_rl.control.signals import DEG, Record, within
+from flight_rl.control.signals import DEG, Record
 from flight_rl.control.speed import SpeedLoop
 from flight_rl.control.tolerance.allocation import Allocator
 from flight_rl.control.tolerance.envelope import Envelope
@@ -20,6 +20,9 @@ from flight_rl.kernels import kernel
 
 PITCH_LEAD = 0.15
 """Seconds by which the pitch reference is extrapolated, since the policy follows it late."""
+
+LEARNING_INTERVAL = 5
+"""Steps between two of IDHP's. It adapts over seconds, so more would only cost time."""
 
 _LARGEST_SLOWNESS = 2.3  # the most that the policy was trained for
 _BANK_WITHOUT_ELEVATOR = 20 * DEG
@@ -73,12 +76,11 @@ class FaultTolerantAttitudeLoop(EstimatingAttitudeLoop):
     def _command(self, reading: Vector, reference: Reference, pitch: float) -> Vector:
         if self._steps_flown % CHECK_INTERVAL == 0:
             self._monitor.check()
-        learner, references, lost = self._learner, reference_row(reference), self._lost.tolist()
-        references[0, REFERENCE_PITCH] = pitch + PITCH_LEAD / DT * (
-            pitch - (pitch if self._last_pitch is None else self._last_pitch)
-        )
-        self._last_pitch = pitch
-        if lost[ELEVATOR]:
+        learner, (lost_elevator, lost_aileron, lost_rudder) = self._learner, self._lost.tolist()
+        references, last_pitch, self._last_pitch = reference_row(reference), self._last_pitch, pitch
+        if last_pitch is not None:
+            references[0, REFERENCE_PITCH] = pitch + PITCH_LEAD / DT * (pitch - last_pitch)
+        if lost_elevator:
             references[0, REFERENCE_ROLL] = within(reference.roll, _BANK_WITHOUT_ELEVATOR)
         self._envelope.limit(reading, references)
 
@@ -88,7 +90,7 @@ class FaultTolerantAttitudeLoop(EstimatingAttitudeLoop):
             learner.actor.adapt(gradient)
         command = learner.act()
 
-        if lost[AILERON] and not lost[RUDDER]:
+        if lost_aileron and not lost_rudder:
             self._bank_by_rudder = self._bank_by_rudder or BankByRudder(
                 self.airframe, reading, command.item(RUDDER)
             )
@@ -102,7 +104,7 @@ class FaultTolerantAttitudeLoop(EstimatingAttitudeLoop):
         self._allocator.allocate(command, self._last_command, reading.item(PRESSURE), self.learning)
         _report_limits(learner.wiring.memory, self._allocator.surfaces, self._bank_by_rudder is not None)
 
-        if lost[ELEVATOR]:
+        if lost_elevator:
             self._level_by_thrust = self._level_by_thrust or LevelByThrust(self.airframe, reading)
             self.throttle = self._level_by_thrust.throttle(reading, reference.altitude)
         else:

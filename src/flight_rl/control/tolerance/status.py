@@ -6,7 +6,7 @@ import numpy as np
 
 from flight_rl.airframe import Airframe
 from flight_rl.control.aircraft_model import RUDDER
-from flight_rl.control.estimation.estimator import Estimator
+from flight_rl.control.estimation.in_flight import SharedEstimator
 from flight_rl.control.interface import DT, MODEL_STATES, LearnerStatus, R, Vector
 
 
@@ -21,7 +21,7 @@ def healthy_model(airframe: Airframe) -> Vector:
 
 
 def learner_status(
-    estimator: Estimator,
+    estimator: SharedEstimator,
     model: Vector,
     beliefs: Vector,
     weight_change: float,
@@ -30,12 +30,8 @@ def learner_status(
 ) -> LearnerStatus:
     """The `healthy_model`, with each surface's column scaled by its believed effectiveness."""
     states = len(MODEL_STATES)
+    innovation = math.hypot(*estimator.innovations.tolist())
+    state_matrix, input_matrix = model[:states].T.copy(), model[states:].T * beliefs
     return LearnerStatus(
-        state_matrix=model[:states].T.copy(),
-        input_matrix=model[states:].T * beliefs,
-        effectiveness=beliefs.copy(),
-        innovation=math.hypot(*estimator.trackers["innovation"][0].tolist()),
-        weight_change=weight_change,
-        learning=learning,
-        reversions=reversions,
+        state_matrix, input_matrix, beliefs.copy(), innovation, weight_change, learning, reversions
     )

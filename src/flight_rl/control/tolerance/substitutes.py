@@ -7,8 +7,20 @@ import numpy as np
 from flight_rl.airframe import Airframe
 from flight_rl.control.aircraft_model import RUDDER, acceleration_per_throttle
 from flight_rl.control.estimation.estimates import CLIMB_RATE, PRESSURE
-from flight_rl.control.interface import AIRSPEED, ALTITUDE, BETA, DT, GRAVITY, PITCH, ROLL, P, R, Vector
-from flight_rl.control.signals import DEG, within
+from flight_rl.control.interface import (
+    AIRSPEED,
+    ALTITUDE,
+    BETA,
+    DT,
+    GRAVITY,
+    PITCH,
+    ROLL,
+    P,
+    R,
+    Vector,
+    within,
+)
+from flight_rl.control.signals import DEG
 
 _ROLL_RATE = 8 * DEG  # rad/s, the fastest that the bank reference is followed
 _LARGEST_BANK = 30 * DEG

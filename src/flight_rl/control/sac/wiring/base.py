@@ -26,7 +26,10 @@ Observations = NDArray[np.float32]
 
 def reference_row(reference: Reference) -> Vector:
     """One aircraft's references as a wiring takes them, (1, 4). An absent pitch is 0."""
-    return np.array(((reference.altitude, reference.roll, reference.sideslip, reference.pitch or 0.0),))
+    row = np.empty((1, REFERENCE_COLUMNS))
+    row[0, REFERENCE_ALTITUDE], row[0, REFERENCE_ROLL] = reference.altitude, reference.roll
+    row[0, REFERENCE_SIDESLIP], row[0, REFERENCE_PITCH] = reference.sideslip, reference.pitch or 0.0
+    return row
 
 
 def bounded(observations: Vector) -> Observations:
@@ -77,7 +80,7 @@ class Wiring(ABC):
 
     @abstractmethod
     def observe(self, readings: Vector, references: Vector) -> Vector:
-        """The policy's inputs. Call it once a step."""
+        """The policy's inputs. It is called once a step, and must not change its arguments."""
 
     @abstractmethod
     def act(self, actions: Vector) -> Vector:

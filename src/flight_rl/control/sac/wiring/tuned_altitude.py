@@ -70,12 +70,17 @@ class TunedAltitudeWiring(Wiring):
     def __init__(self, count: int = 1, airframe: Airframe | None = None) -> None:
         super().__init__(count, airframe)
         self._model = aircraft_model(self.airframe)
+        self._largest_alpha = _LARGEST_ALPHA * self.airframe.stall_alpha
 
     def observe(self, readings: Vector, references: Vector) -> Vector:
-        return _observe(self._model, self.memory, readings, references)
+        observations = np.empty((len(readings), _SIZE))
+        _observe(self._model, self.memory, readings, references, observations)
+        return observations
 
     def act(self, actions: Vector) -> Vector:
-        return _step_pitch(self.memory, actions, _LARGEST_ALPHA * self.airframe.stall_alpha)
+        pitches = np.empty(len(actions))
+        _step_pitch(self.memory, actions, self._largest_alpha, pitches)
+        return pitches
 
     def reward(self, observations: Vector, actions: Vector) -> Vector:
         error = _ALTITUDE_SCALE * np.sinh(observations[..., 0])
@@ -86,8 +91,10 @@ class TunedAltitudeWiring(Wiring):
 
 
 @kernel
-def _observe(models: Record, memories: Record, estimates: Vector, references: Vector) -> Vector:
-    model, observations = models[0], np.empty((len(estimates), _SIZE))
+def _observe(
+    models: Record, memories: Record, estimates: Vector, references: Vector, observations: Vector
+) -> None:
+    model = models[0]
     cruise = model["airspeed"]
     for row in range(len(estimates)):
         memory, estimate, seen = memories[row], estimates[row], observations[row]
@@ -123,15 +130,12 @@ def _observe(models: Record, memories: Record, estimates: Vector, references: Ve
         seen[6] = 2.0 * trails[_ACTION]
         seen[7], seen[8] = flight_condition(model, estimate)
         seen[9] = (load - 1.0) / _LOAD_SCALE
-    return observations
 
 
 @kernel
-def _step_pitch(memories: Record, actions: Vector, largest_alpha: float) -> Vector:
-    pitches = np.empty(len(actions))
+def _step_pitch(memories: Record, actions: Vector, largest_alpha: float, pitches: Vector) -> None:
     for row in range(len(actions)):
         memory = memories[row]
         recent_change(memory["trails"], _ACTION, actions[row, 0], _ACTION_LAG)
         room = _ALPHA_GAIN * (largest_alpha - memory["alpha"])
         pitches[row] = memory["pitch"] + min(_PITCH_STEP * actions[row, 0], room)
-    return pitches

@@ -126,10 +126,14 @@ class TunedAttitudeWiring(AttitudeWiring):
         self.memory["slowness"] = slowness
 
     def observe(self, readings: Vector, references: Vector) -> Vector:
-        return _observe(self._model, self.memory, readings, references)
+        observations = np.empty((len(readings), _SIZE))
+        _observe(self._model, self.memory, readings, references, observations)
+        return observations
 
     def act(self, actions: Vector) -> Vector:
-        return _deflect(self._model, self.memory, actions)
+        commands = np.empty((len(actions), 3))
+        _deflect(self._model, self.memory, actions, commands)
+        return commands
 
     def reward(self, observations: Vector, actions: Vector) -> Vector:
         errors = np.arcsinh(_REWARD_SHARPNESS * np.abs(np.sinh(observations[..., _ERRORS : _ERRORS + 3])))
@@ -212,8 +216,10 @@ def _start(model: Record, memory: Record, estimate: Vector, reference: Vector) -
 
 
 @kernel
-def _observe(models: Record, memories: Record, estimates: Vector, references: Vector) -> Vector:
-    model, observations = models[0], np.empty((len(estimates), _SIZE))
+def _observe(
+    models: Record, memories: Record, estimates: Vector, references: Vector, observations: Vector
+) -> None:
+    model = models[0]
     for row in range(len(estimates)):
         memory, estimate, seen = memories[row], estimates[row], observations[row]
         if not memory["started"]:
@@ -243,12 +249,11 @@ def _observe(models: Record, memories: Record, estimates: Vector, references: Ve
         seen[_CONDITION] = math.sin(estimate[ROLL])
         seen[_CONDITION + 1], seen[_CONDITION + 2] = flight_condition(model, estimate)
         seen[_CONDITION + 3], seen[_CONDITION + 4] = memory["slowness"][ELEVATOR], memory["slowness"][AILERON]
-    return observations
 
 
 @kernel
-def _deflect(models: Record, memories: Record, actions: Vector) -> Vector:
-    model, commands = models[0], np.empty((len(actions), 3))
+def _deflect(models: Record, memories: Record, actions: Vector, commands: Vector) -> None:
+    model = models[0]
     for row in range(len(actions)):
         memory = memories[row]
         for axis in range(3):
@@ -266,7 +271,6 @@ def _deflect(models: Record, memories: Record, actions: Vector) -> Vector:
             )
             memory["deflections"][axis] = deflection = commands[row, axis] - extra
             recent_change(memory["servo_positions"], axis, deflection, _TYPICAL_SERVO_LAG)
-    return commands
 
 
 @kernel
