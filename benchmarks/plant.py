@@ -1,31 +1,24 @@
-"""The plant beside JSBSim: one aircraft through Python, and batches of 1 to 100,000 on one core."""
+"""The plants beside JSBSim alone: the Citation, singly and in batches, and a JSBSim aircraft in flight."""
 
 import tempfile
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import psutil
 
+from benchmarks.cli import command_cost, python_cost
+from benchmarks.jsbsim_alone import COMMAND, global5000
 from benchmarks.timing import Row, best_seconds
 from citation_sim import TURBULENCE, Citation, CitationBatch, Servos, Wind, linearise, trim
-from flight_rl import load_scenario
+from flight_rl import fly, load_scenario
 from flight_rl.flight.hardware import SensorBank
 from flight_rl.plants.aircraft import load_plant
 from flight_rl.plants.interface import Conditions
 
 PEER = "JSBSim global5000"
 FLIGHT_STEPS = 2000
-COMMAND = (-0.03, 0.001, 0.001)
 ROUGH = {"servos": Servos(0.05, (0.7, 0.7, 0.7), 0.03), "wind": Wind(turbulence=TURBULENCE["light"])}
-
-_JSBSIM_INPUTS = ("fcs/elevator-cmd-norm", "fcs/aileron-cmd-norm", "fcs/rudder-cmd-norm")
-_JSBSIM_OUTPUTS = (
-    *(f"velocities/{rate}-rad_sec" for rate in "pqr"),
-    "velocities/vt-fps",
-    *(f"aero/{angle}-rad" for angle in ("alpha", "beta")),
-    *(f"attitude/{angle}-rad" for angle in ("phi", "theta", "psi")),
-    *(f"position/{name}" for name in ("h-sl-meters", "lat-gc-rad", "long-gc-rad")),
-)
 
 
 def run(quick: bool) -> list[Row]:
@@ -48,8 +41,25 @@ def run(quick: bool) -> list[Row]:
     rows.append(Row("Trim, linearise and modes", 1e3 * best_seconds(lambda: linearise(trim()).modes()), "ms"))
     rows.append(Row("Surveying c172p", best_seconds(lambda: load_plant("c172p"), repeats=1), "s"))
     rows.append(against_peer("global5000 as a plant", plant_rate("global5000", repeats)))
+    rows += [row for duration in ((3, 12) if quick else (3, 120, 1200)) for row in flights(duration, peer)]
     rows += [Row(f"Flight-test sensors of {n:,}", sensor_rate(n, repeats), "steps/s") for n in (1, 1000)]
     return rows
+
+
+def flights(duration: float, peer: float) -> list[Row]:
+    """`hybrid` on the global5000, against JSBSim alone for as long; the command also records and draws."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "flight.yaml")
+        file.write_text(f"extends: nominal\naircraft: global5000\nduration_s: {duration}\n")
+        result = min((fly(file) for _ in range(2)), key=lambda result: result.wall_seconds)
+        command = command_cost("fly", file, "--graph", "none", "--out", Path(folder, "run"))
+    alone = python_cost("-m", "benchmarks.jsbsim_alone", result.steps)
+    what = f"hybrid on global5000, {duration} s"
+    return [
+        Row(f"{what}, Python", result.steps / result.wall_seconds, "steps/s", PEER, peer),
+        Row(f"{what}, fly --graph none", command.seconds, "s", PEER, alone.seconds),
+        Row(f"{what}, peak memory", command.megabytes, "MB", PEER, alone.megabytes),
+    ]
 
 
 def plant_rate(aircraft: str, repeats: int) -> float:
@@ -104,27 +114,5 @@ def bytes_each(count: int) -> float:
 
 
 def jsbsim_rate(repeats: int) -> float:
-    """The same work at 100 Hz: set three surfaces, step, and read twelve states through cached nodes."""
-    import jsbsim
-
-    jsbsim.set_logger(jsbsim.FGLogger())  # which discards the complaints about the disabled output file
-    with tempfile.TemporaryDirectory() as scratch:
-        fdm = jsbsim.FGFDMExec(None)
-        fdm.set_debug_level(0)
-        fdm.set_output_path(scratch)
-        fdm.load_model("global5000")
-        fdm.disable_output()
-        fdm.set_dt(0.01)
-        for name, value in {"ic/h-sl-ft": 15_000, "ic/vc-kts": 250, "propulsion/set-running": -1}.items():
-            fdm[name] = value
-        node = fdm.get_property_manager().get_node
-        setters = [node(name).set_double_value for name in _JSBSIM_INPUTS]
-        getters = [node(name).get_double_value for name in _JSBSIM_OUTPUTS]
-
-        def step() -> list[float]:
-            for setter, value in zip(setters, COMMAND, strict=True):
-                setter(value)
-            fdm.run()
-            return [getter() for getter in getters]
-
-        return steps_per_second(fdm.run_ic, step, FLIGHT_STEPS, 2 * repeats)
+    with global5000() as (reset, step):
+        return steps_per_second(reset, step, FLIGHT_STEPS, 2 * repeats)

@@ -58,6 +58,25 @@ def test_the_airframe_predicts_the_flight(name):
     assert (np.abs(flown[[21, 101], :8] - predicted) < allowed).all()
 
 
+@pytest.mark.parametrize(
+    ("model", "altitude", "airspeed"),
+    [
+        ("B17", 3000, 85),  # its engine's file is corrected, and so are the next four
+        ("C130", 3000, 120),
+        ("fokker50", 1500, 90),
+        ("L410", 3000, 90),
+        ("p51d", 1000, 100),
+        ("Concorde", 3000, 180),  # whose engines' own tanks are empty after 20 s
+        ("c310", 3000, 85),  # which leans its mixture itself
+        ("pc7", 3000, 103),  # whose propeller pulls harder at its lowest speed
+    ],
+)
+def test_engines_of_every_kind_hold_the_cruise(tmp_path, model, altitude, airspeed):
+    file = aircraft(tmp_path, f"jsbsim: {model}\naltitude_m: {altitude}\nairspeed_mps: {airspeed}")
+    flown = hands_off(load_plant(file), 4000 if model == "Concorde" else 300)
+    assert flown[-1, AIRSPEED] == pytest.approx(airspeed, abs=0.1)
+
+
 def test_the_stall_and_the_travel_are_those_in_the_models_file():
     airframe = load_airframe("c172p")
     assert airframe.stall_alpha == pytest.approx(0.28, abs=0.005)

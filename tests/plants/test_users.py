@@ -97,7 +97,7 @@ def test_the_manuals_equations_fly_but_never_from_a_scenario(tmp_path):
         (CitationEquations, {"rudder": {}}, "give each surface its travel"),
         (CitationEquations, {"airspeed_mps": 1}, "airspeed_mps: should be greater"),
         (CitationEquations, {"accelerations": lambda *_: [0] * 12}, "not the rates of p, q, r"),
-        (CitationEquations, {"accelerations": lambda *_: [0] * 6}, "elevator has no effect"),
+        (CitationEquations, {"accelerations": lambda *_: [0] * 6}, "elevator has no steady effect"),
         (CitationEquations, {"accelerations": lambda *_: 1 / 0}, "(?s)test_users.py.*ZeroDivisionError"),
         (WholePlant, {"step": lambda *_: [np.nan] * 12}, "not 12 finite numbers"),
     ],

@@ -25,10 +25,12 @@ class Dynamics(Protocol):
     def start(self, state: Floats, surfaces: Floats, throttle: Floats, wind: Sequence[float]) -> None:
         """Begin a flight, as if these inputs had always been held. `wind` is the air's velocity (NED)."""
 
-    def step(self, surfaces: Sequence[float], throttle: Sequence[float], wind: Sequence[float]) -> Floats:
+    def step(
+        self, surfaces: Sequence[float], throttle: Sequence[float], wind: Sequence[float]
+    ) -> list[float]:
         """Fly 0.01 s and give the states. Deflections and throttles act from the next step on."""
 
-    def motion(self) -> Floats:
+    def motion(self) -> list[float]:
         """As `Plant.motion`."""
 
 

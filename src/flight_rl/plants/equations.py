@@ -50,7 +50,9 @@ class EquationDynamics:
         self._state, self._inputs, self._wind = state, (surfaces, throttle), np.array(wind)
         self._rates = self._rates_at(state)
 
-    def step(self, surfaces: Sequence[float], throttle: Sequence[float], wind: Sequence[float]) -> Floats:
+    def step(
+        self, surfaces: Sequence[float], throttle: Sequence[float], wind: Sequence[float]
+    ) -> list[float]:
         """One step of the midpoint rule."""
         state = self._state + TIME_STEP * self._rates_at(self._state + TIME_STEP / 2 * self._rates)
         if (change := wind - self._wind).any():
@@ -63,14 +65,14 @@ class EquationDynamics:
             np.array(wind),
         )
         self._rates = self._rates_at(state)
-        return state.copy()
+        return list(state)
 
-    def motion(self) -> Floats:
+    def motion(self) -> list[float]:
         state, rates = self._state, self._rates
         (p, q, r), (u, v, w) = state[:3].tolist(), air_velocity(state).tolist()
         acceleration = flow_jacobian(state) @ rates[3:6] + (q * w - r * v, r * u - p * w, p * v - q * u)
         force = acceleration - _GRAVITY * body_to_earth(state)[2]
-        return np.concatenate((self._inputs[0], force, (rates[10], rates[11], -rates[9])))
+        return [*self._inputs[0], *force, rates[10], rates[11], -rates[9]]
 
     def _rates_at(self, state: Floats) -> Floats:
         north, east, down = (body_to_earth(state) @ air_velocity(state) + self._wind).tolist()

@@ -79,7 +79,7 @@ class EquippedPlant:
         self._surfaces = list(
             zip(aircraft.signs.tolist(), airframe.command_low, airframe.command_high, strict=True)
         )
-        self._motion_signs = np.append(aircraft.signs, np.ones(6))
+        self._reversed = np.flatnonzero(aircraft.signs < 0).tolist()
         thrust = sum(engine[_AIRSPEED] for engine in airframe.thrust_matrix)
         law = aircraft.given.auto_throttle
         self._gain = law.bandwidth_radps / thrust if thrust > 0 else 0.0  # throttle per m/s
@@ -122,14 +122,16 @@ class EquippedPlant:
         if self._engine_health:
             throttle = [lever * health for lever, health in zip(throttle, self._engine_health, strict=True)]
         state = self._dynamics.step(deflections, throttle, self._wind)
-        values = state.tolist()
-        if not math.isfinite(sum(values)):
+        if not math.isfinite(sum(state)):
             raise FlightRlError(f"{self.name}: the state is no longer finite, so the model has broken down")
-        self._airspeed, self._heading = values[_AIRSPEED], values[_HEADING]
-        return state
+        self._airspeed, self._heading = state[_AIRSPEED], state[_HEADING]
+        return np.array(state)
 
     def motion(self) -> Floats:
-        return self._dynamics.motion() * self._motion_signs
+        motion = self._dynamics.motion()
+        for surface in self._reversed:
+            motion[surface] = -motion[surface]
+        return np.array(motion)
 
     def hold_airspeed(self, airspeed: float) -> None:
         self._wanted_airspeed = airspeed

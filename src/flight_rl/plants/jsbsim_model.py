@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 from citation_sim import TIME_STEP
 from flight_rl.errors import InputError, require_extra
 from flight_rl.files import suggest
+from flight_rl.plants.jsbsim_errata import corrected, has_erratum
 
 EARTH_RADIUS = 6_371_020.0  # m
 MAX_MODEL_BYTES = 32 * 2**20
@@ -75,11 +76,15 @@ def load_model(model: Path) -> Any:
     with tempfile.TemporaryDirectory() as temporary:
         fdm.set_output_path(temporary)  # Gone once loaded, so that a state file has nowhere to go.
         copy = Path(temporary).resolve() / model.stem
-        _stripped(model).write(f"{copy}.xml", encoding="utf-8")
+        tree = _stripped(model)
+        if model.is_relative_to(root):
+            _correct_engines(tree, root / "engine", copy.parent)
+        tree.write(f"{copy}.xml", encoding="utf-8")
         # The copy is named from the model's own folder, where JSBSim then finds the files that it includes.
         paths = (os.path.relpath(copy, model.parent), model.parent, folders["engine"], folders["systems"])
         try:
             if fdm.load_model_with_paths(*map(str, paths), False):
+                fdm["propulsion/fuel_freeze"] = 1  # Many a model's tanks are only filled by FlightGear.
                 _define_missing_properties(fdm)
                 return fdm
         except RuntimeError as error:
@@ -105,18 +110,27 @@ def _stripped(model: Path) -> "ElementTree.ElementTree[Any]":
     try:
         if model.stat().st_size > MAX_MODEL_BYTES:
             raise InputError(f"{model}: larger than the limit of {MAX_MODEL_BYTES >> 20} MiB")
-        tree = ElementTree.parse(model)
+        root = ElementTree.fromstring(
+            corrected(model) if model.is_relative_to(_jsbsim_root()) else model.read_bytes()
+        )
     except OSError as error:
         raise InputError(f"{model}: {error.strerror}") from None
     except (ElementTree.ParseError, LookupError, UnicodeError) as error:
         raise InputError(f"{model}: not XML ({error})") from None
-    root = tree.getroot()
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
     if root.tag != "fdm_config":
         raise InputError(f"{model}: holds <{root.tag}>; give the model's main file, which holds <fdm_config>")
     root[:] = [*(child for child in root if child.tag not in _REMOVED), ElementTree.fromstring(_PLANET)]
-    return tree
+    return ElementTree.ElementTree(root)
+
+
+def _correct_engines(tree: "ElementTree.ElementTree[Any]", engines: Path, scratch: Path) -> None:
+    """Point the model to corrected copies of those of its engines and propellers that need it."""
+    for part in tree.iterfind("propulsion//*[@file]"):
+        if has_erratum(file := engines / f"{part.get('file')}.xml"):
+            (scratch / file.name).write_bytes(corrected(file))
+            part.set("file", str(scratch / file.name))
 
 
 def _jsbsim() -> Any:
@@ -125,4 +139,4 @@ def _jsbsim() -> Any:
 
 
 def _jsbsim_root() -> Path:
-    return Path(_jsbsim().get_default_root_dir())
+    return Path(_jsbsim().get_default_root_dir()).resolve()

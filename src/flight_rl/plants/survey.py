@@ -60,7 +60,9 @@ class Survey:
         effects = self.input_matrix(self._guess)[_AXES, range(len(SURFACES))]
         for surface, effect in zip(SURFACES, effects, strict=True):
             if abs(effect) < 1e-6:
-                raise InputError(f"its {surface} has no effect, so it is no conventional aeroplane")
+                raise InputError(
+                    f"its {surface} has no steady effect; it is no conventional aeroplane, or flies by wire"
+                )
         return np.asarray(-np.sign(effects))
 
     def stall_alpha(self) -> float:
