@@ -18,6 +18,7 @@ import numba
 import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
 from numba.core.sigutils import normalize_signature
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -75,7 +76,10 @@ class _Cache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         self._content = _digest_of_kernel(self._compiled)
         self._select(sig, target_context.codegen())
-        return super().load_overload(sig, target_context)
+        # This is all that cached code needs. numba's own method loads the whole compiler: 24 MB and 0.25 s.
+        rtsys.initialize(target_context)
+        with suppress(OSError):
+            return self._load_overload(sig, target_context)
 
     def save_overload(self, sig: Any, data: Any) -> None:
         variant = self._select(sig, data.codegen)

@@ -221,7 +221,8 @@ class AttitudeLoop(Loop, ABC):
             elevator, aileron, rudder = command if isinstance(command, tuple) else command.tolist()
         self._steps_flown += 1
         if math.isfinite(elevator + aileron + rudder):
-            self._last_command = np.array(within_travel(elevator, aileron, rudder, self._command_limits))
+            self._last_command = last = np.empty(3)  # in half the time of np.array
+            last[0], last[1], last[2] = within_travel(elevator, aileron, rudder, self._command_limits)
         return self._last_command
 
     @abstractmethod

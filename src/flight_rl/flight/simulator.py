@@ -74,25 +74,26 @@ class Simulator:
     def step(self, actuation: Actuation) -> None:
         """Fly one step, and score the state after it against the step's reference."""
         plant, reference = self.plant, self.reference
-        self._effectiveness = actuation.effectiveness
-        if (damage := (actuation.damage, actuation.engine_health)) != self._damage:
-            self._damage = damage
-            plant.damage(*damage)
+        command, surfaces, damage, self._effectiveness, _, throttle, engine_health = actuation
+        if (damage, engine_health) != self._damage:
+            self._damage = damage, engine_health
+            plant.damage(damage, engine_health)
         if reference.airspeed != self._held_airspeed:
             self._held_airspeed = reference.airspeed
             plant.hold_airspeed(reference.airspeed or self.scenario.airspeed_mps)
         if self._recovery.onset is None and self.faults.active(self.step_number):
             self._recovery.onset = self.step_number
-        self.state = state = plant.step(actuation.surfaces, actuation.throttle)
-        self.motion = plant.motion()
-        self._score.add(reference, actuation.command, state, self.motion)
+        self.state = state = plant.step(surfaces, throttle)
+        self.motion = motion = plant.motion()
+        self._score.add(reference, command, state, motion)
         self.step_number += 1
         self.reference = self._set_point or next(self._references)
-        if abs(state.item(PITCH)) > LOST_PITCH:
+        values = state.tolist()
+        if abs(values[PITCH]) > LOST_PITCH:
             self._loss = f"pitch beyond {math.degrees(LOST_PITCH):.0f} deg"
-        elif abs(state.item(ROLL)) > LOST_ROLL:
+        elif abs(values[ROLL]) > LOST_ROLL:
             self._loss = f"roll beyond {math.degrees(LOST_ROLL):.0f} deg"
-        elif state.item(ALTITUDE) < _CLEAR_OF_GROUND and plant.grounded:
+        elif values[ALTITUDE] < _CLEAR_OF_GROUND and plant.grounded:
             self._loss = "ground contact"
         self.finished = self._loss != "" or self.step_number == self._steps
 
