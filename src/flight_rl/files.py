@@ -81,7 +81,8 @@ def suggest(name: str, valid: list[str]) -> str:
 
 def built_in_names(folder: str) -> list[str]:
     """The names of the YAML files in `config/<folder>`."""
-    return sorted(path.stem for path in (CONFIG / folder).glob("*.yaml"))
+    names = os.listdir(CONFIG / folder)  # noqa: PTH208 (asked for thrice a flight, and `glob` is slow)
+    return sorted(name.removesuffix(".yaml") for name in names if name.endswith(".yaml"))
 
 
 def locate(name: str | os.PathLike[str], folder: str) -> Path:

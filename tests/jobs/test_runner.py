@@ -1,6 +1,8 @@
 import os
 import signal
 import sqlite3
+import subprocess
+import sys
 from functools import partial
 
 import pytest
@@ -80,3 +82,26 @@ def test_a_stopped_worker_is_woken(tmp_path, monkeypatch):
     monkeypatch.setattr("flight_rl.jobs.workers._WAKE_SECONDS", 0.1)
     with JobRunner(tmp_path, {}, workers=1) as runner:
         assert runner.map("stage", signal.raise_signal, [signal.SIGSTOP]) == [None]
+
+
+def test_tasks_are_computed_in_other_processes_and_in_order(tmp_path):
+    with JobRunner(tmp_path, {}, workers=2) as runner:
+        *powers, process = runner.compute([*(partial(pow, 2, n) for n in range(4)), os.getpid])
+        assert powers == [1, 2, 4, 8] and process != os.getpid()
+        with pytest.raises(FlightRlError, match="ZeroDivisionError"):
+            runner.compute([partial(divmod, 1, 0)])
+
+
+def test_workers_neither_run_the_script_again_nor_print_into_its_results(tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere" / "script.py").write_text(
+        "from pathlib import Path\n"
+        "from flight_rl.jobs.runner import JobRunner\n"
+        "with JobRunner(Path('run'), {}, workers=1) as runner:\n"
+        "    print(runner.map('stage', print, ['from the job']))\n"
+    )
+    (tmp_path / "signal.py").write_text("raise SystemExit('the working folder was imported from')")
+    ran = subprocess.run(
+        [sys.executable, "elsewhere/script.py"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (ran.stdout, ran.stderr) == ("[None]\n", "from the job\n")

@@ -1,14 +1,20 @@
 """An HTML report in one file, which loads nothing and runs no script, and its figures as PDF."""
 
 import base64
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from html import escape
 from pathlib import Path
-
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING, NamedTuple
 
 from flight_rl.analysis.style import render
 from flight_rl.outputs import write_atomically
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Drawing = Callable[[], tuple[bytes, bytes]]
+"""Gives a figure as PNG and as PDF."""
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
@@ -24,13 +30,24 @@ pre { background: #f4f4f4; padding: .7rem; overflow-x: auto }
 """
 
 
+def _one_by_one(drawings: list[Drawing]) -> list[tuple[bytes, bytes]]:
+    return [drawing() for drawing in drawings]
+
+
+class _Planned(NamedTuple):
+    place: int  # in the page's body
+    name: str
+    caption: str
+    drawing: Drawing
+
+
 class Report:
     """A page built from top to bottom. Every string given to it stays text."""
 
     def __init__(self, title: str) -> None:
         self._title = escape(title)
         self._body: list[str] = []
-        self._pdfs: dict[str, bytes] = {}
+        self._planned: list[_Planned] = []
 
     def heading(self, text: str) -> None:
         """Begin a section."""
@@ -51,25 +68,42 @@ class Report:
             f'<div class="table"><table><caption>{escape(caption)}</caption>{"".join(lines)}</table></div>'
         )
 
-    def figure(self, figure: Figure | bytes, caption: str, name: str = "") -> None:
-        """Add a figure, or a PNG that was drawn elsewhere. A figure with a `name` is also kept as PDF."""
-        if name and isinstance(figure, Figure):
-            self._pdfs[name] = render(figure, "pdf")
-        image = base64.b64encode(figure if isinstance(figure, bytes) else render(figure)).decode()
-        self._body.append(
-            f'<figure><img src="data:image/png;base64,{image}" alt="{escape(caption)}">'
-            f"<figcaption>{escape(caption)}</figcaption></figure>"
-        )
+    def figure(self, figure: "Figure | bytes", caption: str) -> None:
+        """Add a figure, or a PNG that was drawn elsewhere."""
+        self._body.append(_image(figure if isinstance(figure, bytes) else render(figure), caption))
 
-    def write(self, path: Path) -> None:
-        """Write the page, and each named figure as `figures/NAME.pdf` beside it."""
+    def planned_figure(self, name: str, draw: Callable[[], "Figure"], caption: str) -> None:
+        """Add a figure that is drawn when the page is written, and is also kept as `figures/NAME.pdf`."""
+        self._planned.append(_Planned(len(self._body), name, caption, partial(_render_twice, draw)))
+        self._body.append("")
+
+    def write(
+        self,
+        path: Path,
+        compute: Callable[[list[Drawing]], Iterable[tuple[bytes, bytes]]] = _one_by_one,
+    ) -> None:
+        """Write the page and its PDF figures. `compute` may draw them in other processes."""
+        drawn = compute([planned.drawing for planned in self._planned])
+        for planned, (png, pdf) in zip(self._planned, drawn, strict=True):
+            self._body[planned.place] = _image(png, planned.caption)
+            (path.parent / "figures").mkdir(exist_ok=True)
+            write_atomically(path.parent / "figures" / f"{planned.name}.pdf", pdf)
         head = f'<meta charset="utf-8"><title>{self._title}</title><style>{_STYLE}</style>'
         body = "\n".join([f"<h1>{self._title}</h1>", *self._body])
         page = f'<!DOCTYPE html>\n<html lang="en"><head>{head}</head>\n<body>\n{body}\n</body></html>\n'
-        write_atomically(path, page.encode())
-        for name, pdf in self._pdfs.items():
-            (path.parent / "figures").mkdir(exist_ok=True)
-            write_atomically(path.parent / "figures" / f"{name}.pdf", pdf)
+        write_atomically(path, page.encode(errors="backslashreplace"))
+
+
+def _render_twice(draw: Callable[[], "Figure"]) -> tuple[bytes, bytes]:
+    figure = draw()
+    return render(figure), render(figure, "pdf")
+
+
+def _image(png: bytes, caption: str) -> str:
+    return (
+        f'<figure><img src="data:image/png;base64,{base64.b64encode(png).decode()}" alt="{escape(caption)}">'
+        f"<figcaption>{escape(caption)}</figcaption></figure>"
+    )
 
 
 def format_cell(cell: object) -> str:

@@ -1,6 +1,6 @@
 """Running many independent jobs in parallel, so that an interrupted run resumes."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +14,11 @@ from flight_rl.outputs import new_folder
 JOURNAL = "journal.sqlite"
 
 Job = TypeVar("Job")
+Value = TypeVar("Value")
+
+
+def _call(task: Callable[[], Value]) -> Value:
+    return task()
 
 
 class JobRunner:
@@ -80,6 +85,15 @@ class JobRunner:
             for result in self._workers.run(work, pending()):
                 self._journal.add(stage, result)
                 advance(1)
+
+    def compute(self, tasks: Sequence[Callable[[], Value]]) -> list[Value]:
+        """The values of some tasks, from the local workers if there are any. Nothing is stored."""
+        if not isinstance(self._workers, LocalWorkers):
+            return [task() for task in tasks]
+        results = sorted(self._workers.run(_call, enumerate(tasks)), key=lambda result: result.position)
+        if error := next((result.error for result in results if result.error), None):
+            raise FlightRlError(error)
+        return [result.value for result in results]
 
     def results(self, stage: str) -> Iterator[JobResult]:
         """Read the results of a stage one at a time, in the order of its jobs."""

@@ -1,12 +1,13 @@
 """Running jobs in processes on this machine."""
 
-import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from multiprocessing.connection import Connection, wait
+from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe, wait
 from typing import Any, Protocol
 
 from flight_rl.errors import FlightRlError
@@ -18,6 +19,13 @@ Pending = Iterator[tuple[int, Any]]
 ATTEMPTS = 2
 _WAKE_SECONDS = 5.0
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_STDERR = 2
+# Ctrl-C reaches the whole group, and the parent answers it.
+_WORKER = f"""
+import sys; sys.path[:] = sys.argv[3:]
+import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)
+from {__name__} import _serve; _serve(int(sys.argv[1]), int(sys.argv[2]))
+"""
 
 
 class Workers(Protocol):
@@ -51,7 +59,8 @@ class LocalWorkers:
     """Single-threaded processes, started when needed and given one job at a time.
 
     The standard library's pools cannot tell which job a dead process held, and give up on all of them. Here
-    that one job is tried again in a new process, and is reported as failed if it kills that one too.
+    that one job is tried again in a new process, and is reported as failed if it kills that one too. They
+    also run the user's main script again in each process, which these do not.
     """
 
     def __init__(self, count: int) -> None:
@@ -106,49 +115,36 @@ class _Worker:
     attempts: int
 
     def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        self.connection, far_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
-        with _single_threaded_children():
-            self._process.start()
-        far_end.close()
+        self.connection, far_end = Pipe()
+        lifeline, self._lifeline = Pipe(duplex=False)  # which closes when this process ends, however it does
+        with far_end, lifeline:
+            descriptors = far_end.fileno(), lifeline.fileno()
+            self._process = subprocess.Popen(
+                [sys.executable, "-c", _WORKER, *map(str, (*descriptors, *sys.path))],
+                stdin=subprocess.DEVNULL,
+                stdout=_STDERR,  # What a job prints must stay out of a command's results.
+                pass_fds=descriptors,
+                env=os.environ | dict.fromkeys(_THREAD_VARIABLES, "1") | {"PYTHONUNBUFFERED": "1"},
+            )
 
     def wake(self) -> None:
         """Continue the process, should something have stopped it."""
-        assert self._process.pid is not None
-        with suppress(ProcessLookupError):
-            os.kill(self._process.pid, signal.SIGCONT)
+        self._process.send_signal(signal.SIGCONT)
 
-    def stop(self) -> int | None:
+    def stop(self) -> int:
         self._process.kill()
-        self._process.join()
         self.connection.close()
-        return self._process.exitcode
+        self._lifeline.close()
+        return self._process.wait()
 
 
-@contextmanager
-def _single_threaded_children() -> Iterator[None]:
-    """The numerical libraries read these variables on import, before any code of ours runs in the child."""
-    before = dict(os.environ)
-    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
-    try:
-        yield
-    finally:
-        for name in _THREAD_VARIABLES:
-            del os.environ[name]
-        os.environ.update(before)
+def _serve(jobs: int, lifeline: int) -> None:
+    def exit_with_parent() -> None:
+        wait([lifeline])
+        os._exit(1)
 
-
-def _serve(connection: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent answers it.
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    with suppress(EOFError, ConnectionError):
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+    os.set_inheritable(jobs, False)  # or a job's own child would hide this process's death
+    with suppress(EOFError, ConnectionError), Connection(jobs) as connection:
         while True:
             connection.send(attempt(*connection.recv()))
-
-
-def _exit_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os._exit(1)

@@ -4,17 +4,18 @@ import math
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from flight_rl.analysis.campaigns.summary import Axis, Summary, Tally
 from flight_rl.analysis.report import format_cell
 from flight_rl.analysis.statistics import Estimate
 from flight_rl.analysis.style import COLOURS, plain_log_ticks, styled
+
+if TYPE_CHECKING:  # Only the processes that draw load matplotlib.
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _MOST_LABELS = 30
 _MOST_ANNOTATED_CELLS = 300
@@ -26,11 +27,11 @@ Names = TypeVar("Names", bound=tuple[str, ...])
 
 
 @styled()
-def draw_intervals(estimates: Mapping[Names, Estimate], quantity: str) -> Figure:
+def draw_intervals(estimates: Mapping[Names, Estimate], quantity: str) -> "Figure":
     """A row for each controller or pair, with its interval, against zero."""
     labels = ["\nless ".join(map(_short, names)) for names in estimates]
     height = 0.7 + (0.1 + 0.15 * max(map(len, estimates))) * len(estimates)
-    figure = Figure(figsize=(4.5 + _width([*chain(*estimates)]), height), layout="constrained")
+    figure = _figure(4.5 + _width([*chain(*estimates)]), height)
     axes = figure.subplots()
     axes.axvline(0.0, color="black", linewidth=0.6)
     for row, estimate in enumerate(estimates.values()):
@@ -42,9 +43,9 @@ def draw_intervals(estimates: Mapping[Names, Estimate], quantity: str) -> Figure
 
 
 @styled()
-def draw_sweep(argument: str, values: np.ndarray, nmae: np.ndarray, lost: np.ndarray) -> Figure:
+def draw_sweep(argument: str, values: np.ndarray, nmae: np.ndarray, lost: np.ndarray) -> "Figure":
     """Each flight's nMAE against the value of a controller's argument, with the losses along the top."""
-    figure = Figure(figsize=(6.5, 3), layout="constrained")
+    figure = _figure(6.5, 3)
     axes = figure.subplots()
     dense = len(values) > _MOST_VECTOR_POINTS
     axes.plot(values, nmae, "o", markersize=3, alpha=0.6, label="completed", rasterized=dense)
@@ -68,9 +69,9 @@ def draw_sweep(argument: str, values: np.ndarray, nmae: np.ndarray, lost: np.nda
 
 
 @styled()
-def draw_distribution(summary: Summary, controllers: Sequence[str]) -> Figure:
+def draw_distribution(summary: Summary, controllers: Sequence[str]) -> "Figure":
     """The share of flights completed within each nMAE."""
-    figure = Figure(figsize=(5.5 + _width(controllers), 3), layout="constrained")
+    figure = _figure(5.5 + _width(controllers), 3)
     axes = figure.subplots()
     counts = {name: summary.tally(name).completed for name in controllers}
     scored = {name: np.sort(summary.nmae_percent[name])[:count] for name, count in counts.items() if count}
@@ -89,11 +90,11 @@ def draw_distribution(summary: Summary, controllers: Sequence[str]) -> Figure:
 
 
 @styled()
-def draw_scenario_map(summary: Summary, controllers: Sequence[str], scenarios: Sequence[str]) -> Figure:
+def draw_scenario_map(summary: Summary, controllers: Sequence[str], scenarios: Sequence[str]) -> "Figure":
     """Losses and nMAE by controller and scenario."""
     width = 1.8 + max(_width(scenarios), _width(controllers)) + 0.6 * len(controllers)
     size = width, 1.2 + _width(controllers) / 2 + 0.22 * min(len(scenarios), _MOST_LABELS)
-    figure = Figure(figsize=size, layout="constrained")
+    figure = _figure(*size)
     axes = figure.subplots()
     _draw_cells(axes, controllers, scenarios, lambda x, y: summary.tally(x, ("scenario", y)))
     axes.invert_yaxis()
@@ -102,17 +103,13 @@ def draw_scenario_map(summary: Summary, controllers: Sequence[str], scenarios: S
 
 
 @styled()
-def draw_map(summary: Summary, controllers: Sequence[str], x: Axis, y: Axis) -> Figure:
+def draw_map(summary: Summary, controllers: Sequence[str], x: Axis, y: Axis) -> "Figure":
     """Losses and nMAE over two variables, with a panel for each controller."""
     columns = min(len(controllers), 2)
     rows = math.ceil(len(controllers) / columns)
     height = 1.2 + _width(x.labels) / 2 + 0.22 * min(len(y.labels), _MOST_LABELS)
-    figure = Figure(
-        figsize=(
-            1.2 + _width(y.labels) + max(3.3, 0.42 * len(x.labels[:_MOST_LABELS])) * columns,
-            height * rows,
-        ),
-        layout="constrained",
+    figure = _figure(
+        1.2 + _width(y.labels) + max(3.3, 0.42 * len(x.labels[:_MOST_LABELS])) * columns, height * rows
     )
     for index, name in enumerate(controllers):
         axes = figure.add_subplot(rows, columns, index + 1)
@@ -129,6 +126,12 @@ def draw_map(summary: Summary, controllers: Sequence[str], x: Axis, y: Axis) -> 
     return figure
 
 
+def _figure(width: float, height: float) -> "Figure":
+    from matplotlib.figure import Figure
+
+    return Figure(figsize=(width, height), layout="constrained")
+
+
 def _short(label: str) -> str:
     """A long name loses its start: its end tells folders or arguments apart."""
     return label if len(label) <= _LONGEST_LABEL else "..." + label[3 - _LONGEST_LABEL :]
@@ -138,7 +141,9 @@ def _width(labels: Sequence[str]) -> float:
     return _CHARACTER_WIDTH * max(len(_short(label)) for label in labels)
 
 
-def _draw_cells(axes: Axes, xs: Sequence[str], ys: Sequence[str], tally: Callable[[str, str], Tally]) -> None:
+def _draw_cells(
+    axes: "Axes", xs: Sequence[str], ys: Sequence[str], tally: Callable[[str, str], Tally]
+) -> None:
     lost = np.full((len(ys), len(xs)), np.nan)
     for row, column in np.ndindex(len(ys), len(xs)):
         cell = tally(xs[column], ys[row])
@@ -148,8 +153,8 @@ def _draw_cells(axes: Axes, xs: Sequence[str], ys: Sequence[str], tally: Callabl
                 text = format_cell(cell.mean_nmae_percent) if cell.completed else "lost"
                 colour = "white" if lost[row, column] > 55 else "black"
                 axes.text(column, row, text, ha="center", va="center", size=7, color=colour, in_layout=False)
-    colours = colormaps["Reds"].with_extremes(bad="#dddddd")
-    axes.imshow(lost, cmap=colours, vmin=0, vmax=100, origin="lower", aspect="auto", interpolation="nearest")
+    axes.set_facecolor("#dddddd")  # which shows through the empty cells
+    axes.imshow(lost, cmap="Reds", vmin=0, vmax=100, origin="lower", aspect="auto", interpolation="nearest")
     x_step, y_step = (math.ceil(len(labels) / _MOST_LABELS) for labels in (xs, ys))
     axes.set_xticks(
         range(0, len(xs), x_step),

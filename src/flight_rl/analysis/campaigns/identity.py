@@ -7,7 +7,10 @@ from flight_rl.analysis.campaigns.plan import Campaign
 from flight_rl.plants.aircraft import DEFAULT_AIRCRAFT
 
 # Neither changes a flight of the Citation.
-_INERT: Any = {"description": True, "reference": {"altitude": {"__all__": {"within_power"}}}}
+_INERT: Any = {
+    "description": True,
+    "reference": {key: {"__all__": {"within_power"}} for key in ("altitude", "roll")},
+}
 
 
 def identity_of(campaign: Campaign) -> dict[str, Any]:

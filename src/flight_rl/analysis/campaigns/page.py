@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from flight_rl.analysis.campaigns.tables import Table
 from flight_rl.analysis.report import Report, format_cell
 
 _MOST_SWEEPS = 12
+_LONGEST_NAME = 100  # bytes of each part of a file name
 _MAP_CAPTION = (
     "The colour is the share of flights lost, and the number is the mean nMAE in % of those completed. "
     "Grey cells hold no flight."
@@ -52,10 +54,10 @@ def build_page(
     _add_sweeps(page, campaign, summary)
     section("Paired comparisons", "pairs")
     if pairs := {(p.first, p.second): p.nmae_difference for p in comparison.pairs if p.nmae_difference}:
-        page.figure(
-            figures.draw_intervals(pairs, "Mean difference in nMAE, points of %"),
-            "Paired differences, over the flights that both completed, with 95 % intervals.",
+        page.planned_figure(
             "pairs",
+            partial(figures.draw_intervals, pairs, "Mean difference in nMAE, points of %"),
+            "Paired differences, over the flights that both completed, with 95 % intervals.",
         )
     section("Extremes", "extremes")
     section("After a fault", "faults")
@@ -78,11 +80,12 @@ def build_page(
 def _add_tracking_figures(page: Report, summary: Summary, comparison: Comparison) -> None:
     means = {(name,): mean for name in comparison.featured if (mean := comparison.mean_nmae_percent[name])}
     if means:
-        page.figure(figures.draw_intervals(means, "Mean nMAE, %"), "Means, with 95 % intervals.", "means")
-        page.figure(
-            figures.draw_distribution(summary, comparison.featured),
-            "The share of flights completed within a given nMAE. Lost flights keep a curve below 100 %.",
+        draw = partial(figures.draw_intervals, means, "Mean nMAE, %")
+        page.planned_figure("means", draw, "Means, with 95 % intervals.")
+        page.planned_figure(
             "distribution",
+            partial(figures.draw_distribution, summary, comparison.featured),
+            "The share of flights completed within a given nMAE. Lost flights keep a curve below 100 %.",
         )
 
 
@@ -92,27 +95,33 @@ def _add_sweeps(page: Report, campaign: Campaign, summary: Summary) -> None:
         names = [name for name, own in campaign.arguments.items() if column in own.variation.variables]
         values = [value for name in names for value in campaign.argument_values(name, column)]
         if all(value is None or type(value) is float for value in values):
-            figure = figures.draw_sweep(
+            draw = partial(
+                figures.draw_sweep,
                 column.removeprefix("arguments."),
                 np.array(values, float),
                 np.concatenate([summary.nmae_percent[name] for name in names]),
                 np.concatenate([summary.lost[name] for name in names]),
             )
-            page.figure(figure, f"Every flight's nMAE against {column}.", _file_name("sweep", column))
+            page.planned_figure(_file_name("sweep", column), draw, f"Every flight's nMAE against {column}.")
 
 
 def _add_maps(page: Report, summary: Summary, controllers: Sequence[str]) -> None:
     page.heading("Where control is lost")
     scenarios = summary.axes[0].labels
     if len(scenarios) > 1 or not summary.maps:
-        page.figure(figures.draw_scenario_map(summary, controllers, scenarios), _MAP_CAPTION, "map-scenarios")
+        draw = partial(figures.draw_scenario_map, summary, controllers, scenarios)
+        page.planned_figure("map-scenarios", draw, _MAP_CAPTION)
     for x, y in summary.maps:
-        figure = figures.draw_map(summary, controllers, x, y)
-        page.figure(figure, f"{y.name} against {x.name}. {_MAP_CAPTION}", _file_name("map", x.name, y.name))
+        draw = partial(figures.draw_map, summary, controllers, x, y)
+        page.planned_figure(
+            _file_name("map", x.name, y.name), draw, f"{y.name} against {x.name}. {_MAP_CAPTION}"
+        )
 
 
 def _file_name(*parts: str) -> str:
-    return "-".join(re.sub(r"\W+", "_", part, flags=re.ASCII)[:100] for part in parts)
+    return "-".join(
+        re.sub(r"\W+", "_", part).encode()[:_LONGEST_NAME].decode(errors="ignore") for part in parts
+    )
 
 
 def _cell(tally: Tally) -> str:

@@ -19,7 +19,7 @@ from flight_rl.airframe import Airframe
 from flight_rl.control.interface import Controller
 from flight_rl.control.registry import ControllerLike, load_controller, users_definitions, weights_path
 from flight_rl.control.spec import ControllerSpec
-from flight_rl.control.weights import WEIGHTS_FILE
+from flight_rl.control.weights import WEIGHTS_FILE, load_weights
 from flight_rl.errors import FlightRlError, InputError
 from flight_rl.plants.aircraft import aircraft_files
 from flight_rl.user_code import CodeName
@@ -76,6 +76,10 @@ class PortableController:
         """Read a controller once, refusing one that would not fly."""
         if isinstance(controller, str | os.PathLike):
             controller = ControllerSpec.parse(controller)
+        if isinstance(controller, ControllerSpec) and controller.built_in:
+            # These need no trial, which spares this process numba.
+            path = weights_path(controller)
+            return cls(controller, load_weights(path).sha256() if path else "", "")
         loaded = load_controller(controller, airframe=airframe)
         hashes = loaded.weights_sha256, loaded.source_sha256
         if isinstance(controller, ControllerSpec):

@@ -36,5 +36,5 @@ def run_campaign(
         (folder / "tables").mkdir(exist_ok=True)
         for name, table in tables.items():
             table.write(folder / "tables" / f"{name}.csv")
-        build_page(campaign, summary, comparison, tables, command).write(folder / REPORT)
+        build_page(campaign, summary, comparison, tables, command).write(folder / REPORT, runner.compute)
     return summary
