@@ -94,6 +94,22 @@ def test_the_nominal_task_fits_a_weak_aircraft_and_repeats():
     assert result.extremes["airspeed_min_mps"] > 28
 
 
+def test_the_nominal_turns_ask_no_more_than_an_airliners_ailerons_give(tmp_path):
+    airframe = load_airframe(aircraft(tmp_path, "jsbsim: B747\naltitude_m: 3000\nairspeed_mps: 140"))
+    manoeuvre = load_scenario("nominal").reference
+    rate = np.diff(manoeuvre.fitted_to(airframe).angle_at("roll", np.arange(0, 120, 0.01))) / 0.01
+    needed = (np.diff(rate) / 0.01 - airframe.state_matrix[0][0] * rate[1:]) / airframe.input_matrix[0][1]
+    assert np.abs(needed).max() == pytest.approx(0.75 * airframe.command_high[1], rel=0.01)
+    assert manoeuvre.fitted_to(load_airframe("citation")) == manoeuvre
+
+
+def test_the_elevator_jams_half_a_degree_from_any_aircrafts_trim():
+    samples = []
+    fly(load_scenario("elevator_stuck").changed({"duration_s": 31}), "pid", 0, [samples.append], "c172p")
+    offset = samples[-1].actuation.surfaces[0] - load_airframe("c172p").trim_command[0]
+    assert math.degrees(offset) == pytest.approx(-0.5, abs=0.05)
+
+
 def test_servos_wind_and_the_auto_throttle_act():
     plant = load_plant("c172p")
     drifting = hands_off(plant, 200, wind=Wind(steady=(0, 10, 0)))

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from flight_rl.airframe import Airframe
-from flight_rl.control.interface import AIRSPEED, DT, GRAVITY, Reference, Vector, as_reference
+from flight_rl.control.interface import AIRSPEED, DT, GRAVITY, SURFACES, P, Reference, Vector, as_reference
 from flight_rl.files import Settings
 
 MAX_PITCH_DEG = 45.0
@@ -17,6 +17,7 @@ MAX_ROLL_DEG = 70.0
 MAX_SIDESLIP_DEG = 20.0
 
 _SHARE_OF_BEST_CLIMB = 0.5  # which leaves thrust for the turns
+_SHARE_OF_AILERON = 0.75  # which leaves travel for corrections
 _BLOCK = 1000
 
 
@@ -45,6 +46,7 @@ class Turn(Settings):
     at_s: float = Field(ge=0)
     over_s: float = Field(default=2.0, ge=DT)
     to_deg: float
+    within_power: bool = False  # whether `over_s` grows for an aircraft that rolls too slowly for it
 
 
 class SpeedChange(Settings):
@@ -82,6 +84,8 @@ class Manoeuvre(Settings):
             raise ValueError("pitch and altitude cannot both be tracked; remove one")
         if self.heading and (self.roll or any(sine.angle == "roll" for sine in self.sines)):
             raise ValueError("roll and heading cannot both be tracked; remove one, or set it to []")
+        if any(turn.within_power for turn in (*self.pitch, *self.sideslip, *self.heading)):
+            raise ValueError("within_power is for altitude and roll only; remove it from the others")
         for angle, limit in (
             ("pitch", MAX_PITCH_DEG),
             ("roll", MAX_ROLL_DEG),
@@ -102,17 +106,14 @@ class Manoeuvre(Settings):
         return bool(self.pitch) or any(sine.angle == "pitch" for sine in self.sines)
 
     def fitted_to(self, airframe: Airframe) -> "Manoeuvre":
-        """With each climb that is `within_power` no steeper than half the aircraft's best at its cruise."""
-        spare = (1 - airframe.trim_throttle) * sum(engine[AIRSPEED] for engine in airframe.thrust_matrix)
-        steepest = _SHARE_OF_BEST_CLIMB * max(spare, 0.0) / GRAVITY * airframe.airspeed
-
-        def fit(climb: Climb) -> Climb:
-            height = min(abs(climb.by_m), math.floor(steepest * climb.over_s))
-            return climb.model_copy(update={"by_m": math.copysign(height, climb.by_m)})
-
-        return self.model_copy(
-            update={"altitude": tuple(fit(c) if c.within_power else c for c in self.altitude)}
-        )
+        """With each climb and bank that is `within_power` no quicker than the aircraft can fly it."""
+        climbs = tuple(_fitted_climb(c, airframe) if c.within_power else c for c in self.altitude)
+        banks, before = [], 0.0
+        for bank in sorted(self.roll, key=lambda bank: bank.at_s):
+            needed = _time_to_roll(math.radians(bank.to_deg - before), airframe) if bank.within_power else 0
+            banks.append(bank.model_copy(update={"over_s": max(bank.over_s, needed)}))
+            before = bank.to_deg
+        return self.model_copy(update={"altitude": climbs, "roll": tuple(banks)})
 
     def climb_at(self, time: Vector) -> Vector:
         """The altitude reference above the initial altitude, in m."""
@@ -156,3 +157,24 @@ class Manoeuvre(Settings):
             return map(as_reference, columns)
 
         return itertools.chain.from_iterable(map(block, itertools.count(0, _BLOCK)))
+
+
+def _fitted_climb(climb: Climb, airframe: Airframe) -> Climb:
+    spare = (1 - airframe.trim_throttle) * sum(engine[AIRSPEED] for engine in airframe.thrust_matrix)
+    steepest = _SHARE_OF_BEST_CLIMB * max(spare, 0.0) / GRAVITY * airframe.airspeed
+    height = min(abs(climb.by_m), math.floor(steepest * climb.over_s))
+    return climb.model_copy(update={"by_m": math.copysign(height, climb.by_m)})
+
+
+def _time_to_roll(angle: float, airframe: Airframe) -> float:
+    """The shortest half cosine through this angle, in s.
+
+    At a frequency w, it takes a roll acceleration of angle / 2 * w * sqrt(w^2 + damping^2) from the aileron.
+    """
+    aileron = SURFACES.index("aileron")
+    travel = min(-airframe.command_low[aileron], airframe.command_high[aileron])
+    available = _SHARE_OF_AILERON * travel * abs(airframe.input_matrix[P][aileron])
+    if not (angle and available):
+        return 0.0
+    squared_damping = airframe.state_matrix[P][P] ** 2
+    return math.pi / math.sqrt((math.hypot(squared_damping, 4 * available / angle) - squared_damping) / 2)

@@ -52,7 +52,8 @@ def upgrade_identity(earlier: dict[str, Any]) -> dict[str, Any]:
 
 
 def _stored(presets: dict[str, Preset], scenarios: Iterable[Scenario]) -> dict[str, Any]:
-    no_effect: Any = {"description": True, "reference": {"altitude": {"__all__": {"within_power"}}}}
+    fitting = {"__all__": {"within_power"}}
+    no_effect: Any = {"description": True, "reference": {"altitude": fitting, "roll": fitting}}
     return {
         "presets": {name: preset.model_dump(mode="json") for name, preset in presets.items()},
         "scenarios": [scenario.model_dump(mode="json", exclude=no_effect) for scenario in scenarios],
