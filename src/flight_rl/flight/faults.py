@@ -136,12 +136,13 @@ class FaultSchedule:
     def __init__(self, faults: Iterable[Fault] = ()) -> None:
         self._pending = list(faults)
         self._active: tuple[Fault, ...] = ()
-        self._next_change = 0.0
+        self.next_change = 0.0
+        """The step before which `active` would give what it last gave."""
 
     def inject(self, fault: Fault) -> None:
         """Add a fault, which acts from its `at_s` or, if that has passed, from the next step asked for."""
         self._pending.append(fault)
-        self._next_change = 0
+        self.next_change = 0
 
     def clear(self, step: int, kind: str | None = None, target: str | None = None) -> None:
         """End the faults begun by `step`: all, or those of one kind, or of one target."""
@@ -152,14 +153,14 @@ class FaultSchedule:
             or kind not in (None, fault.kind)
             or target not in (None, fault.target)
         ]
-        self._next_change = 0
+        self.next_change = 0
 
     def active(self, step: int) -> tuple[Fault, ...]:
-        """The faults that act at `step`, oldest first: one object until they change. Steps only advance."""
-        if step >= self._next_change:
+        """The faults that act at `step`, oldest first. Steps only advance."""
+        if step >= self.next_change:
             self._pending = [f for f in self._pending if f.until_s is None or step_at(f.until_s) > step]
             begun = (fault for fault in self._pending if step_at(fault.at_s) <= step)
             self._active = tuple(sorted(begun, key=lambda fault: fault.at_s))
             edges = (step_at(time) for f in self._pending for time in (f.at_s, f.until_s) if time is not None)
-            self._next_change = min((edge for edge in edges if edge > step), default=math.inf)
+            self.next_change = min((edge for edge in edges if edge > step), default=math.inf)
         return self._active

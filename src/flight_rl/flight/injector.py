@@ -1,7 +1,8 @@
 """The fault injector: what becomes of a command on its way to the aircraft."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,10 @@ class Actuation(NamedTuple):
     failed: tuple[bool, ...]  # whether each surface has a fault
     throttle: tuple[float, ...] | None = None  # of each engine, from 0 to 1; None is the auto-throttle
     engine_health: tuple[float, ...] = ()  # the share of each engine's thrust that is left; empty if all
+
+
+_as_actuation: Callable[[tuple[object, ...]], Actuation] = partial(tuple.__new__, Actuation)
+"""From a tuple of all its fields, in half the constructor's time."""
 
 
 class _Linkage(NamedTuple):
@@ -47,12 +52,10 @@ class FaultInjector:
 
     def step(self, step: int, command: Vector, throttle: tuple[float, ...] | None = None) -> Actuation:
         """The simulator's input for this step's command."""
-        active = self.faults.active(step)
-        if active is not self._active:
-            self._configure(active)
+        if step >= self.faults.next_change:
+            self._configure(self.faults.active(step))
         self._surfaces = surfaces = command.copy() if self._faulty else command
-        for index, (factor, offset, limit, moving) in self._faulty:
-            low, high = self._travel[index]
+        for index, low, high, factor, offset, limit, moving in self._faulty:
             wanted = command.item(index)
             wanted = factor * (low if wanted < low else high if wanted > high else wanted) + offset
             for fault in moving:
@@ -67,10 +70,9 @@ class FaultInjector:
             throttle,
             self._engine_health,
         )
-        return tuple.__new__(Actuation, fields)  # in half the constructor's time
+        return _as_actuation(fields)
 
     def _configure(self, active: tuple[Fault, ...]) -> None:
-        self._active = active
         self._onset_positions = {
             fault: self._onset_positions.get(fault, self._surfaces.item(SURFACES.index(fault.surface)))
             for fault in active
@@ -79,8 +81,10 @@ class FaultInjector:
         levels: dict[str, float] = {f.kind: f.aft_m or f.fraction or 0.0 for f in active}
         self._damage = Damage(*(levels.get(kind, 0.0) for kind in Damage._fields))
         linkages = [self._combine([f for f in active if f.surface == surface]) for surface in SURFACES]
-        self._faulty = [(index, linkage) for index, linkage in enumerate(linkages) if linkage != _Linkage()]
         self._failed = tuple(linkage != _Linkage() for linkage in linkages)
+        self._faulty = [
+            (i, *self._travel[i], *linkages[i]) for i, failed in enumerate(self._failed) if failed
+        ]
         elevator, aileron, rudder = (linkage.factor for linkage in linkages)
         self._effectiveness = (elevator * (1 - self._damage.tail_loss), aileron, rudder)
         health = [1.0] * self._engines

@@ -1,5 +1,6 @@
 """A flight without ROS: the five stages that the nodes wrap, called in order."""
 
+import itertools
 import os
 import time
 from collections.abc import Callable, Sequence
@@ -72,8 +73,10 @@ class Flight:
         senses, auxiliary = controller.senses, None
         command = np.zeros(len(SURFACES))
         started = time.perf_counter()
-        while not simulator.finished:
-            step, state = simulator.step_number, simulator.state
+        for step in itertools.count(simulator.step_number):  # Python 3.11 does not optimise a `while` loop.
+            if simulator.finished:
+                break
+            state = simulator.state
             reading = sensors.step(step, state)
             if senses:
                 auxiliary = sensors.auxiliary(step, simulator.motion)

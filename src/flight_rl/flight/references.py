@@ -40,19 +40,27 @@ class Climb(Settings):
     within_power: bool = False  # whether `by_m` shrinks for an aircraft that climbs too slowly for it
 
 
-class Turn(Settings):
-    """A smooth move of one angle to a new value."""
-
+class _Move(Settings):
     at_s: float = Field(ge=0)
     over_s: float = Field(default=2.0, ge=DT)
+
+    def progress(self, time: Vector) -> Vector | float:
+        """From 0 to 1, at these rising times. Most blocks of steps lie wholly before or after a move."""
+        if time.item(-1) <= self.at_s:
+            return 0.0
+        return 1.0 if time.item(0) - self.at_s >= self.over_s else ease(time, self.at_s, self.over_s)
+
+
+class Turn(_Move):
+    """A smooth move of one angle to a new value."""
+
     to_deg: float
     within_power: bool = False  # whether `over_s` grows for an aircraft that rolls too slowly for it
 
 
-class SpeedChange(Settings):
+class SpeedChange(_Move):
     """A smooth move of the true airspeed to a new value."""
 
-    at_s: float = Field(ge=0)
     over_s: float = Field(default=10.0, ge=DT)
     to_mps: float
 
@@ -125,7 +133,7 @@ class Manoeuvre(Settings):
         target = 0.0
         for turn in sorted(getattr(self, angle), key=lambda turn: turn.at_s):
             target = target + math.remainder(turn.to_deg - target, 360) if angle == "heading" else turn.to_deg
-            degrees += (target - degrees) * ease(time, turn.at_s, turn.over_s)
+            degrees += (target - degrees) * turn.progress(time)
         for sine in self.sines:
             if sine.angle == angle:
                 wave = np.sin(2 * np.pi * sine.frequency_hz * time + np.radians(sine.phase_deg))
@@ -136,7 +144,7 @@ class Manoeuvre(Settings):
         """The airspeed reference, in m/s."""
         airspeed = np.full_like(time, initial_airspeed)
         for change in sorted(self.airspeed, key=lambda change: change.at_s):
-            airspeed += (change.to_mps - airspeed) * ease(time, change.at_s, change.over_s)
+            airspeed += (change.to_mps - airspeed) * change.progress(time)
         return airspeed
 
     def references(self, initial_altitude: float, initial_airspeed: float = math.nan) -> Iterator[Reference]:

@@ -1,6 +1,7 @@
 """How well a flight went: tracking errors, control activity and a fingerprint of the trajectory."""
 
 import hashlib
+import io
 import math
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
@@ -85,7 +86,7 @@ class Score:
         names = ("pitch" if tracks_pitch else "altitude", "roll", "heading", "sideslip", "airspeed")
         self._channels = {name: _Channel() for name in names}
         self._references: list[float | None] = []  # the fields of those not yet folded, in a row
-        self._vectors: list[bytes] = []  # likewise their states, commands and motions
+        self._vectors = io.BytesIO()  # likewise their states, commands and motions
         self._last_command = np.empty((0, len(SURFACES)))
         self._travel = np.zeros(len(SURFACES))
         self._hash = hashlib.sha256()
@@ -98,9 +99,9 @@ class Score:
     def add(
         self, reference: Reference, command: Vector, state: Vector, motion: Vector = _UNKNOWN_MOTION
     ) -> None:
-        """Count one step: its reference, its command, and the state and motion after it, all as doubles."""
+        """Count one step: its reference, its command, and the state and motion after it, as contiguous doubles."""
         self._references += reference
-        self._vectors += state.tobytes(), command.tobytes(), motion.tobytes()
+        self._vectors.writelines((state, command, motion))  # type: ignore[arg-type]
         if len(self._references) == _BLOCK * _FIELDS:
             self._fold()
 
@@ -135,8 +136,8 @@ class Score:
         steps = len(self._references) // _FIELDS
         if steps == 0:
             return
-        rows = np.frombuffer(b"".join(self._vectors)).reshape(steps, _HASHED + len(_UNKNOWN_MOTION))
-        states, commands, motions = np.split(rows, (len(STATES), _HASHED), axis=1)
+        rows = np.frombuffer(self._vectors.getvalue()).reshape(steps, _HASHED + len(_UNKNOWN_MOTION))
+        states, commands, motions = rows[:, : len(STATES)], rows[:, len(STATES) : _HASHED], rows[:, _HASHED:]
         errors = self._count_errors(states)
         self.extremes.add(states, motions, errors)
         self.recovery.add(steps, errors)
@@ -145,26 +146,26 @@ class Score:
         self._hash.update(np.ascontiguousarray(rows[:, :_HASHED], "<f8").data)
         self._folded_steps += steps
         self._references.clear()
-        self._vectors.clear()
+        self._vectors = io.BytesIO()
 
     def _count_errors(self, states: Vector) -> dict[str, Vector]:
         """Each channel's absolute errors in this block; 0 in the steps that do not track it."""
-        wanted, untracked = {}, [None] * len(states)
+        wanted, nothing = {}, [None] * len(states)
         for place, name in enumerate(Reference._fields):
-            if name in self._channels and (column := self._references[place::_FIELDS]) != untracked:
+            if name in self._channels and (column := self._references[place::_FIELDS]) != nothing:
                 wanted[name] = np.fromiter(column, np.float64, len(column))
         if "heading" in wanted:
             wanted["roll"][~np.isnan(wanted["heading"])] = np.nan
         errors = {}
         for name in wanted:
-            tracked = ~np.isnan(wanted[name])
             error = states[:, STATES.index("beta" if name == "sideslip" else name)] - wanted[name]
             if name == "heading":
                 error = (error + math.pi) % math.tau - math.pi
-            errors[name] = np.where(tracked, np.abs(error), 0.0)
+            untracked = np.isnan(wanted[name])
+            errors[name] = np.where(untracked, 0.0, np.abs(error))
             channel = self._channels[name]
-            channel.steps += int(tracked.sum())
+            channel.steps += len(states) - int(np.count_nonzero(untracked))
             channel.error += errors[name].cumsum().item(-1)  # In order, as stored results were summed.
-            channel.lowest = wanted[name].min(where=tracked, initial=channel.lowest).item()
-            channel.highest = wanted[name].max(where=tracked, initial=channel.highest).item()
+            channel.lowest = np.fmin.reduce(wanted[name], initial=channel.lowest).item()
+            channel.highest = np.fmax.reduce(wanted[name], initial=channel.highest).item()
         return errors

@@ -71,9 +71,8 @@ class Sensors:
 
     def step(self, step: int, state: Vector) -> Vector:
         """This step's reading, which may be `state` itself. A sensor that has dropped out reads NaN."""
-        active = self.faults.active(step)
-        if active is not self._active:
-            self._configure(active)
+        if step >= self.faults.next_change:
+            self._configure(self.faults.active(step))
         if not self._faulty:
             return state if self._states.exact else self._states.read(state)
         reading = self._states.read(state, [(index, _offset(fault, step)) for index, fault in self._offset])
@@ -92,7 +91,6 @@ class Sensors:
         def of_kind(*kinds: str) -> list[tuple[int, Fault]]:
             return [(STATES.index(f.sensor), f) for f in active if f.sensor and f.kind in kinds]
 
-        self._active = active
         self._offset = of_kind("sensor_bias", "sensor_drift")
         self._dropping = of_kind("sensor_dropout")
         self._faulty = any(fault.sensor for fault in active)

@@ -37,13 +37,8 @@ class CitationPlant:
             self._citation = citation_sim.Citation(**conditions._asdict(), coefficients=self._coefficients)
         except citation_sim.InputError as error:
             raise InputError(f"{self.name}: {error}") from None
+        self.step, self.motion = self._citation.step, self._citation.motion  # which saves two calls a step
         return self._citation.state
-
-    def step(self, surfaces: Floats, throttle: Sequence[float] | None = None) -> Floats:
-        return self._citation.step(surfaces, throttle)
-
-    def motion(self) -> Floats:
-        return self._citation.motion()
 
     def hold_airspeed(self, airspeed: float) -> None:
         self._citation.hold_airspeed(airspeed)

@@ -37,7 +37,7 @@ class AdaptivePidAltitudeLoop(EstimatingAltitudeLoop):
         self._pid = PidAltitudeLoop(self.airframe)
 
     def _pitch(self, reading: Vector, reference: Reference, last_command: Vector) -> float:
-        return self._pid._pitch(reading[: len(STATES)], reference, last_command)
+        return self._pid.step(reading[: len(STATES)], reference, last_command).pitch or 0.0
 
 
 class AdaptivePidAttitudeLoop(EstimatingAttitudeLoop):
@@ -77,7 +77,7 @@ class AdaptivePidAttitudeLoop(EstimatingAttitudeLoop):
         self._rate_loop.travel = np.sort(ends, axis=0).ravel().tolist()
         self._rate_loop.gain = 1.0 / (1.0 + max(reading[LEAD : LEAD + 3].tolist()) / _HALVING_LEAD)
         command: Vector = (
-            np.array(self._rate_loop.command(reading[: len(STATES)], reference, pitch)) / pressure
+            np.array(self._rate_loop.command(reading[: len(STATES)].tolist(), reference, pitch)) / pressure
         )
         self._allocator.allocate(command, self._last_command, pressure, self.learning)
         return command

@@ -1,4 +1,7 @@
-"""The classical baseline: a fixed-gain cascade from altitude to body rates to surfaces."""
+"""The classical baseline: a fixed-gain cascade from altitude to body rates to surfaces.
+
+It works on the held reading as plain floats, which are quicker than NumPy's for so few.
+"""
 
 from collections.abc import Sequence
 from math import asin, copysign, cos, sin, sqrt, tan
@@ -42,7 +45,7 @@ class PidAltitudeLoop(AltitudeLoop):
         self._elevator_travel = self.airframe.command_low[0], self.airframe.command_high[0]
 
     def _pitch(self, reading: Vector, reference: Reference, last_command: Vector) -> float:
-        _, _, _, airspeed, alpha, beta, roll, pitch, _, altitude, _, _ = reading.tolist()
+        _, _, _, airspeed, alpha, beta, roll, pitch, _, altitude, _, _ = self._held_reading
         wanted = reference.altitude
         if self._last_altitude is None:
             self._last_altitude, self._integral = wanted, alpha
@@ -77,7 +80,7 @@ class PidAttitudeLoop(AttitudeLoop):
         self._rate_loop = RateLoop(self._command_limits)
 
     def _command(self, reading: Vector, reference: Reference, pitch: float) -> Triple:
-        return self._rate_loop.command(reading, reference, pitch)
+        return self._rate_loop.command(self._held_reading, reference, pitch)
 
 
 class RateLoop:
@@ -92,9 +95,9 @@ class RateLoop:
         self._last_angles: tuple[float, float] | None = None
         self._integrals = (0.0, 0.0, 0.0)
 
-    def command(self, reading: Vector, reference: Reference, wanted_pitch: float) -> Triple:
+    def command(self, reading: list[float], reference: Reference, wanted_pitch: float) -> Triple:
         """The deflections. Call it once a step."""
-        p, q, r, airspeed, alpha, beta, roll, pitch, _, _, _, _ = reading.tolist()
+        p, q, r, airspeed, alpha, beta, roll, pitch, _, _, _, _ = reading
         wanted_roll, wanted_beta = angles = reference.roll, reference.sideslip
         last_roll, last_beta = self._last_angles or angles
         self._last_angles = angles

@@ -43,11 +43,12 @@ class Actor:
             "bias": take(arrays, "b3", actions),
         }
         observation_signs, action_signs = mirrors or ((1,) * inputs, (1,) * actions)
-        self._actions, self._is_symmetric = actions, mirrors is not None
+        self._actions = actions
         self._network = pack(
             **self.layers,
             observation_signs=np.array(observation_signs, float),
             action_signs=np.array(action_signs, float),
+            images=np.array(1 if mirrors is None else 2),
             seen=np.zeros(inputs),
             signals=np.zeros((3, hidden)),
         )
@@ -55,7 +56,7 @@ class Actor:
     def act(self, observations: Vector) -> Vector:
         """Actions in [-1, 1], a row for each row of `observations`."""
         actions = np.empty((len(observations), self._actions))
-        _act(self._network, observations, self._is_symmetric, actions)
+        _act(self._network, observations, actions)
         return actions
 
 
@@ -107,12 +108,12 @@ def block(inputs: Vector, matrix: Vector, norm: Vector, standard: Vector, output
 
 
 @kernel
-def _act(networks: Record, observations: Vector, is_symmetric: bool, actions: Vector) -> None:
+def _act(networks: Record, observations: Vector, actions: Vector) -> None:
     network = networks[0]
     head, bias, norms, signals = network["head"], network["bias"], network["norms"], network["signals"]
     seen = network["seen"]
     for row in range(len(observations)):
-        for is_mirrored in range(1 + is_symmetric):
+        for is_mirrored in range(network["images"]):
             for i in range(len(seen)):
                 seen[i] = observations[row, i] * (network["observation_signs"][i] if is_mirrored else 1.0)
             block(seen[:], network["first"][:], norms[0], signals[0], signals[1])
