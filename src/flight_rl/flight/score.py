@@ -99,7 +99,7 @@ class Score:
     def add(
         self, reference: Reference, command: Vector, state: Vector, motion: Vector = _UNKNOWN_MOTION
     ) -> None:
-        """Count one step: its reference, its command, and the state and motion after it, as contiguous doubles."""
+        """Count a step's reference and command, and the state and motion after it: contiguous doubles."""
         self._references += reference
         self._vectors.writelines((state, command, motion))  # type: ignore[arg-type]
         if len(self._references) == _BLOCK * _FIELDS:
