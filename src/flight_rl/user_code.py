@@ -7,6 +7,7 @@ file, a scenario or a topic.
 import ast
 import hashlib
 import importlib
+import os
 import re
 import sys
 import traceback
@@ -47,12 +48,12 @@ class CodeName:
         form = _FORM.fullmatch(text.strip())
         if form is None:
             return None
-        path = folder / Path(form["location"].replace("\\", "/")).expanduser()
+        path = folder / os.path.expanduser(form["location"].replace("\\", "/"))  # noqa: PTH111 (never raises)
         root, module = path.parent.resolve(), path.name
         if path.suffix.lower() == ".py":
-            if not path.is_file():
+            if not os.path.isfile(path):  # noqa: PTH113 (never raises)
                 raise InputError(f"{text!r}: there is no file {root / module}")
-            return cls(root, module, form["attribute"])
+            return cls(*_as_imported(root / module), form["attribute"])
         if not all(part.isidentifier() for part in module.split(".")):
             return None
         if _module_file(root, module):
@@ -163,9 +164,22 @@ def _is_ours(file: str) -> bool:
     return "importlib" in file or Path(file).is_relative_to(_PACKAGE)
 
 
+def _as_imported(file: Path) -> tuple[Path, str]:
+    """A file's folder and name, or if it imports from the package that it is in, as a module of that."""
+    root = file.parent
+    while root.name.isidentifier() and (root / "__init__.py").is_file():
+        root = root.parent
+    parts = file.relative_to(root).with_suffix("").parts
+    if root != file.parent and file.stem.isidentifier() and file.stat().st_size <= MAX_SOURCE_BYTES:
+        imported = _imports(file.relative_to(root).as_posix(), file.read_bytes())
+        if any(name.partition(".")[0] == parts[0] for name in imported):
+            return root, ".".join(parts).removesuffix(".__init__")
+    return file.parent, file.name
+
+
 def _module_file(root: Path, module: str) -> Path | None:
     base = root.joinpath(*module.split("."))
-    return next((path for path in (base / "__init__.py", Path(f"{base}.py")) if path.is_file()), None)
+    return next((path for path in (base / "__init__.py", Path(f"{base}.py")) if os.path.isfile(path)), None)  # noqa: PTH113
 
 
 def _files_of(root: Path, module: str) -> Iterator[Path]:
@@ -177,7 +191,7 @@ def _files_of(root: Path, module: str) -> Iterator[Path]:
 def _installed_file(module: str) -> Path | None:
     """Where a module is installed. `find_spec` would import its packages to learn that."""
     top, *rest = module.split(".")
-    spec = find_spec(top)
+    spec = None if top == "__main__" else find_spec(top)
     for part in rest:
         folders = spec and spec.submodule_search_locations
         spec = PathFinder.find_spec(part, list(folders)) if folders else None

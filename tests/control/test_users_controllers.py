@@ -230,6 +230,24 @@ def test_the_hash_and_the_import_follow_an_edit_of_a_file_that_it_imports(folder
     assert (code.load(), code.sha256() == before) == (2, False)
 
 
+@pytest.mark.parametrize("line", ["from .base import Law", "from lab.base import Law"])
+def test_a_file_may_import_from_the_package_that_it_is_in(folder, line):
+    (package := folder / "src" / "lab").mkdir(parents=True)
+    for name, text in {"__init__.py": "", "base.py": LAW, "tuned.py": line}.items():
+        (package / name).write_text(text)
+    source = ControllerSpec.parse("src/lab/tuned.py:Law").source
+    hashes = {flight_rl.fly(SHORT, name).trajectory_sha256 for name in (source, "my_law.py:Law")}
+    assert len(hashes) == 1
+
+
+def test_a_bare_control_law_and_swapped_loops_are_told_what_to_do():
+    with pytest.raises(InputError, match=r"put a control law in a class with reset\(\)"):
+        flight_rl.fly(SHORT, lambda state, reference: (0, 0, 0))
+    pid = flight_rl.load_controller("pid")
+    with pytest.raises(InputError, match="altitude loop first"):
+        flight_rl.fly(SHORT, flight_rl.Controller("swapped", pid.attitude_loop, pid.altitude_loop))
+
+
 def test_naming_code_runs_none_and_a_stored_name_is_refused(folder):
     (folder / "marks.py").write_text("open('ran', 'w')\n" + LAW)
     spec = ControllerSpec.parse("marks.py:Law(gain=-1e-3, mode='a:b', rates=[1, None])")

@@ -78,6 +78,16 @@ def test_autoreset_is_as_gymnasiums_own_vector_environment_does_it(mode):
     assert set(lengths) == {3}
 
 
+def test_a_list_of_seeds_and_a_scalar_action_are_taken():
+    vector, single = gymnasium.make_vec(TASKS[0], 2, wiring="tuned"), gymnasium.make(TASKS[1])
+    first, again, other = (vector.reset(seed=seeds)[1]["state"] for seeds in ([1, 2], [1, 2], [1, 3]))
+    assert (first == again).all() and (first != other).any()
+    single.reset(seed=0)
+    scalar = single.step(0.1)[0]
+    single.reset(seed=0)
+    assert scalar == single.step([0.1])[0]
+
+
 def test_observation_wrappers_take_next_step_autoreset():
     wrapped = NormalizeObservation(gymnasium.make_vec(TASKS[0], 2, autoreset_mode="NextStep"))
     wrapped.reset(seed=0)
@@ -172,6 +182,16 @@ def test_a_callable_flies_the_altitude_loop_over_the_shipped_attitude_policy():
     samples = []
     fly(climb, PolicyAltitudeLoop(lambda observation: 0.1 + 2 * observation), observers=[samples.append])
     assert samples[-1].state[ALTITUDE] == pytest.approx(2040, abs=10)
+
+
+def test_a_policy_loop_flies_alike_whatever_it_flew_before():
+    def fresh():
+        return PolicyAttitudeLoop(lambda observation: 0.1 * observation[:3], "tuned", action_repeat=7)
+
+    used, short = fresh(), Scenario(duration_s=0.5)
+    for aircraft in ("citation", "citation", "c172p"):
+        ours, new = (fly(short, loop, aircraft=aircraft).trajectory_sha256 for loop in (used, fresh()))
+        assert ours == new
 
 
 @pytest.mark.parametrize("action", [[0, 0], [0, 0, np.nan], (np.zeros(3), None)])

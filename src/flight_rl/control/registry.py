@@ -24,6 +24,11 @@ CONTROLLERS = tuple(BUILT_IN)
 _PARTNER_OF_ALTITUDE_LOOP = ControllerSpec("hybrid", built_in="hybrid")
 _PARTNER_OF_ATTITUDE_LOOP = ControllerSpec("pid", built_in="pid")
 
+_FUNCTION_HINT = (
+    "A function must make the controller: put a control law in a class with reset() and "
+    "step(state, reference), and a policy in a PolicyAttitudeLoop or PolicyAltitudeLoop"
+)
+
 UsersController: TypeAlias = Controller | AltitudeLoop | AttitudeLoop | PlainController
 ControllerLike: TypeAlias = (
     ControllerSpec | str | os.PathLike[str] | UsersController | Callable[..., UsersController]
@@ -142,7 +147,8 @@ def _instance(given: Any, name: str, arguments: dict[str, Any], airframe: Airfra
         return given(**arguments)
     except (Exception, SystemExit) as error:
         if isinstance(error, TypeError) and error.__traceback__ and not error.__traceback__.tb_next:
-            raise InputError(f"{name} cannot be called with these arguments: {error}") from None
+            hint = "" if inspect.isclass(given) else f". {_FUNCTION_HINT}"
+            raise InputError(f"{name} cannot be called with these arguments: {error}{hint}") from None
         raise ControllerError(f"{name} raised an exception when made:\n{users_traceback(error)}") from error
 
 
@@ -150,6 +156,8 @@ def _adopt(given: Any, name: str, airframe: Airframe, low_pass_filter: bool) -> 
     """A user's object as a `Controller` for this airframe."""
     if isinstance(given, Controller):
         name = given.name
+        if isinstance(given.altitude_loop, AttitudeLoop) or isinstance(given.attitude_loop, AltitudeLoop):
+            raise InputError(f"{name}: a Controller takes its altitude loop first, then its attitude loop")
         for loop in (given.altitude_loop, given.attitude_loop):
             _fit(loop, name, airframe)
         if type(given).step is Controller.step:

@@ -6,6 +6,7 @@ are negative, and an end with no more cost would make a crash pay.
 """
 
 import os
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import gymnasium
@@ -49,7 +50,11 @@ class TaskVectorEnv(VectorEnv[Observations, Any, Any]):
         max_episode_steps: int | None = None,
         render_mode: str | None = None,
     ) -> None:
-        if action_repeat < 1 or EPISODE_STEPS % action_repeat:
+        if (
+            not isinstance(action_repeat, int | np.integer)
+            or action_repeat < 1
+            or EPISODE_STEPS % action_repeat
+        ):
             raise InputError(
                 f"action_repeat must divide an episode's {EPISODE_STEPS} steps; {action_repeat} does not"
             )
@@ -77,13 +82,20 @@ class TaskVectorEnv(VectorEnv[Observations, Any, Any]):
         self._ended = np.zeros(self.num_envs, bool)
         self._started = False
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observations, Info]:
-        """Start every aircraft anew, or those where `options["reset_mask"]` is true."""
+    def reset(
+        self, *, seed: int | Sequence[int] | None = None, options: Info | None = None
+    ) -> tuple[Observations, Info]:
+        """Start every aircraft anew, or those where `options["reset_mask"]` is true.
+
+        All draw from one random stream, which a list of seeds starts together.
+        """
         mask = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
         if mask.dtype != bool or mask.shape != (self.num_envs,) or not (self._started or mask.all()):
             raise InputError(
                 f"reset_mask must be {self.num_envs} booleans, and all true at the first reset; not {mask!r}"
             )
+        if isinstance(seed, Sequence):
+            seed = np.random.SeedSequence(seed).generate_state(1).item()
         super().reset(seed=seed)
         self._restart(mask)
         self._ended, self._started = self._ended & ~mask, True
@@ -190,7 +202,9 @@ class _SingleEnv(gymnasium.Env[Observations, Any]):
         return observations[0], _first(info)
 
     def step(self, action: Any) -> tuple[Observations, float, bool, bool, Info]:
-        observations, rewards, _, truncated, info = self._vector.step(np.asarray(action)[None])
+        if np.size(action) != self._vector.action_mirror.size:
+            raise InputError(f"the action must have the shape {self.action_space.shape}, not {action!r}")
+        observations, rewards, _, truncated, info = self._vector.step(np.reshape(action, (1, -1)))
         return observations[0], rewards.item(), False, bool(truncated[0]), _first(info)
 
 
@@ -207,6 +221,8 @@ class AltitudeEnv(_SingleEnv):
 
 
 def _fleet(count: int, scenario: ScenarioLike | None, aircraft: AircraftSource | None) -> Fleet:
+    if count < 1:
+        raise InputError(f"num_envs must be 1 or more, not {count}")
     if scenario is not None and not isinstance(scenario, Scenario):
         scenario = load_scenario(scenario, None if aircraft is None else new_plant(aircraft))
     if aircraft is None and scenario is not None:
