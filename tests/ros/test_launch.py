@@ -20,16 +20,17 @@ from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import PushRosNamespace
 from launch_ros.substitutions import FindPackageShare
 
+SOURCE = PythonLaunchDescriptionSource([FindPackageShare("flight_rl"), "/launch/hybrid_altitude.launch.py"])
+
 def flight(**arguments):
-    path = [FindPackageShare("flight_rl"), "/launch/hybrid_altitude.launch.py"]
-    arguments["controller"] = "pid"
-    return IncludeLaunchDescription(PythonLaunchDescriptionSource(path), launch_arguments=arguments.items())
+    return IncludeLaunchDescription(SOURCE, launch_arguments=(arguments | {"controller": "pid"}).items())
 
 def generate_launch_description():
     return LaunchDescription([
         GroupAction([PushRosNamespace("fleet"), flight(scenario="endless.yaml", namespace="jet")]),
-        GroupAction([flight(scenario="missing.yaml", namespace="broken")]),
-        flight(scenario="short.yaml"),
+        DeclareLaunchArgument("scenario", default_value="short.yaml"),
+        flight(scenario="missing.yaml", namespace="broken", seed="7"),
+        flight(),
         DeclareLaunchArgument("seed", default_value="mine"),
         LogInfo(msg=["the seed is ", LaunchConfiguration("seed")]),
     ])
@@ -70,7 +71,7 @@ def test_a_dead_or_frozen_node_fails_the_launch(composed, victim, blow, complain
     eventually(lambda: not processes.alive())
 
 
-def test_included_flights_end_only_themselves(processes):
+def test_included_flights_end_only_themselves_and_keep_their_arguments(processes):
     (processes.folder / "fleet.launch.py").write_text(INCLUDING)
     launch = processes.start("ros2", "launch", "fleet.launch.py")
     onlooker = Onlooker("/fleet/jet")
@@ -85,6 +86,7 @@ def test_included_flights_end_only_themselves(processes):
 def test_a_bad_argument_is_named(processes):
     assert "seed:= must be a whole number" in finish(processes.start(*FLIGHT, "seed:=one"), 1)
     assert "did you mean 'nominal'" in finish(processes.start(*FLIGHT, "scenario:=nomnal"), 1)
+    assert "did you mean 'scenario'" in finish(processes.start(*FLIGHT, "senario:=fc1"), 1)
     (processes.folder / "mine.yaml").write_text("/**: {ros__parameters: {speed: 0}}")
     assert "give speed:=" in finish(processes.start(*FLIGHT, "params_file:=mine.yaml"), 1)
 

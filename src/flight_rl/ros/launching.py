@@ -4,13 +4,14 @@
 """
 
 import signal
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from ament_index_python import has_resource
-from launch import LaunchDescription
+from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, EmitEvent, GroupAction, OpaqueFunction, TimerAction
 from launch.events import matches_action
 from launch.events.process import ShutdownProcess, SignalProcess
@@ -20,10 +21,17 @@ from launch_ros.utilities import prefix_namespace
 from flight_rl.errors import FlightRlError, InputError
 from flight_rl.ros.namespaces import claim_namespace
 from flight_rl.ros.network import CONFIG, dds_settings, fast_dds_in_use
-from flight_rl.ros.parameters import parameter_arguments, read_parameter_file, watch_parameters
+from flight_rl.ros.parameters import (
+    check_spelling,
+    parameter_arguments,
+    read_parameter_file,
+    watch_parameters,
+)
 from flight_rl.ros.roles import LEADER_ROLES, LOST_CONTROL_STATUS, parse_external
 
 Number = TypeVar("Number", int, float)
+Argument = tuple[str, str | None, str]
+"""A launch argument's name, default and description."""
 
 _SHARED_ARGUMENTS = (
     ("speed", "1", "Simulated seconds a wall second; 0 is as fast as possible."),
@@ -42,17 +50,45 @@ _END_GRACE_S = 3.0  # for the other nodes to end by themselves, after the one th
 _FAILURE_GRACE_S = 0.8  # before SIGKILL, which alone ends a frozen node
 
 
-def describe(start: Callable[["GraphLaunch"], list[Any]], *own: tuple[str, str | None, str]) -> Any:
-    """A launch description with these arguments, each as name, default and description, and the shared ones.
+def describe(start: Callable[["GraphLaunch"], list[Any]], *own: Argument) -> Any:
+    """A launch description with these arguments and the shared ones, which `start` turns into actions."""
+    return _ScopedDescription(start, (*own, *_SHARED_ARGUMENTS))
 
-    The group keeps them from a launch file that includes this one.
+
+class _ScopedDescription(LaunchDescription):
+    """Leaves the launch configurations of a file that includes it as they were before the include.
+
+    A group does that for our defaults. The arguments that an include passes are set outside any group of
+    ours, and the one thing that it calls before is the method below, whose caller alone has the context.
     """
-    arguments = [
-        DeclareLaunchArgument(name, default_value=default, description=description)
-        for name, default, description in (*own, *_SHARED_ARGUMENTS)
-    ]
-    nodes = OpaqueFunction(function=lambda context: start(GraphLaunch(context)))
-    return LaunchDescription([GroupAction([*arguments, nodes])])
+
+    def __init__(self, start: Callable[["GraphLaunch"], list[Any]], arguments: Sequence[Argument]) -> None:
+        declarations = [
+            DeclareLaunchArgument(name, default_value=default, description=description)
+            for name, default, description in arguments
+        ]
+        nodes = OpaqueFunction(function=lambda context: start(GraphLaunch(context)))
+        group = GroupAction([OpaqueFunction(function=self._check_passed), *declarations, nodes])
+        super().__init__([group, OpaqueFunction(function=self._restore)])
+        self._names = [name for name, _, _ in arguments]
+        self._outer: dict[str, Any] | None = None
+
+    def get_launch_arguments_with_include_launch_description_actions(self, *args: Any, **kwargs: Any) -> Any:
+        """Note the configurations, if it is an include that asks."""
+        if isinstance(context := sys._getframe(1).f_locals.get("context"), LaunchContext):
+            self._outer = dict(context.launch_configurations)
+        return super().get_launch_arguments_with_include_launch_description_actions(*args, **kwargs)
+
+    def _check_passed(self, context: Any) -> None:
+        """Launch would ignore a misspelt argument, and fly the default."""
+        if self._outer is not None:
+            for name in context.launch_configurations.keys() - self._outer.keys():
+                check_spelling(name, self._names, "launch arguments")
+
+    def _restore(self, context: Any) -> None:
+        if self._outer is not None:
+            context.launch_configurations.clear()
+            context.launch_configurations.update(self._outer)
 
 
 class GraphLaunch:

@@ -43,7 +43,7 @@ def check_names(arguments: Sequence[str]) -> None:
         if option == "--params-file":
             read_parameter_file(Path(value))
         elif option in ("-p", "--param"):
-            _check_name(value.partition(":=")[0].rpartition(":")[2], (*NAMES, *_ROS_NAMES), option)
+            check_spelling(value.partition(":=")[0].rpartition(":")[2], (*NAMES, *_ROS_NAMES), option)
 
 
 def read_parameter_file(path: Path) -> dict[str, Any]:
@@ -56,9 +56,9 @@ def read_parameter_file(path: Path) -> dict[str, Any]:
     for node, parameters in _sections(content, "", path):
         for_all = "*" in node
         if not for_all and parameters.keys() <= set(NAMES):
-            _check_name(node, NODE_CLASSES, path)
+            check_spelling(node, NODE_CLASSES, path)
         for name, value in parameters.items() if for_all or node in NODE_CLASSES else ():
-            known = _check_name(str(name).partition(".")[0], (*NAMES, *_ROS_NAMES), path)
+            known = check_spelling(str(name).partition(".")[0], (*NAMES, *_ROS_NAMES), path)
             if for_all:
                 shared[name] = value
             elif not known:
@@ -77,8 +77,8 @@ def _sections(content: object, key: str, path: Path) -> Iterator[tuple[str, dict
             yield from _sections(value, str(inner), path)
 
 
-def _check_name(name: str, known: Collection[str], source: object) -> bool:
-    """Whether a name is ours. One that is unlike any of ours belongs to a node of the user's."""
+def check_spelling(name: str, known: Collection[str], source: object) -> bool:
+    """Whether a name is ours. One that is like ours is refused, and any other is the user's own."""
     if name in known:
         return True
     if close := difflib.get_close_matches(name.lower(), known, 1, _MISSPELT_SIMILARITY):
