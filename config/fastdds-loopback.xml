@@ -6,6 +6,8 @@
       <transport_descriptor>
         <transport_id>loopback</transport_id>
         <type>UDPv4</type>
+        <!-- Linux's default overflows while a node waits for a processor. It grants up to net.core.rmem_max. -->
+        <receiveBufferSize>4194304</receiveBufferSize>
         <interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>
         <!-- A ROS domain has ports for 120 participants on a machine. -->
         <maxInitialPeersRange>120</maxInitialPeersRange>
@@ -34,7 +36,12 @@
     <!-- A lost message is resent after the next heartbeat. The default 3 s would look like a frozen node. -->
     <data_writer profile_name="flight_rl" is_default_profile="true">
       <times><heartbeatPeriod><sec>0</sec><nanosec>200000000</nanosec></heartbeatPeriod></times>
+      <topic><resourceLimitsQos><allocated_samples>1</allocated_samples></resourceLimitsQos></topic>
     </data_writer>
+    <!-- Histories grow as needed. By default each of a flight's endpoints sets 100 samples aside. -->
+    <data_reader profile_name="flight_rl" is_default_profile="true">
+      <topic><resourceLimitsQos><allocated_samples>1</allocated_samples></resourceLimitsQos></topic>
+    </data_reader>
   </profiles>
   <!-- Its log goes to stdout by default, where it would spoil a JSON result. -->
   <log>
