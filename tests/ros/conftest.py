@@ -15,6 +15,5 @@ def processes(tmp_path):
 
 @pytest.fixture
 def onlooker():
-    node = Onlooker()
-    yield node
-    node.close()
+    with Onlooker() as node:
+        yield node

@@ -46,14 +46,14 @@ class Processes:
     def cli(self, *arguments, **options):
         return self.start(sys.executable, "-m", "flight_rl", *arguments, **options)
 
-    def node(self, executable, *rules, roles=(), **parameters):
+    def node(self, executable, *rules, roles=(), stdout=subprocess.PIPE, **parameters):
         """Run an installed executable as `ros2 run` does."""
         from ament_index_python import get_package_prefix
 
         path = Path(get_package_prefix("flight_rl"), "lib", "flight_rl", executable)
         arguments = [part for rule in rules for part in ("-r", rule)]
         arguments += [part for name, value in parameters.items() for part in ("-p", f"{name}:={value}")]
-        return self.start(path, *roles, "--ros-args", *arguments)
+        return self.start(path, *roles, "--ros-args", *arguments, stdout=stdout)
 
     def alive(self):
         found = []
@@ -73,6 +73,7 @@ class Processes:
         return process
 
     def end(self):
+        """Leave nothing behind for the next test."""
         for process in self._started:
             if process.poll() is None:
                 os.killpg(process.pid, signal.SIGINT)
@@ -81,6 +82,7 @@ class Processes:
                 process.communicate(timeout=10)
             except subprocess.TimeoutExpired:
                 os.killpg(process.pid, signal.SIGKILL)
+                process.communicate(timeout=DEADLINE_S)  # Until it is gone, it holds its roles.
 
 
 def finish(process, status=0):
@@ -129,7 +131,7 @@ class Onlooker:
         return eventually(condition, lambda: self._executor.spin_once(timeout_sec=0.02))
 
     def status(self, phase, step=0):
-        """The next status in that phase, at that step or later."""
+        """The next status in that phase, at that step or later. It may have waited in the queue."""
         self.statuses.clear()
         return self.until(
             lambda: next((s for s in self.statuses if s.phase == phase and s.step >= step), None)
@@ -145,6 +147,12 @@ class Onlooker:
         answer = self._clients[service].call_async(kind.Request(**fields))
         self.until(answer.done)
         return answer.result()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
 
     def close(self):
         self._executor.shutdown()

@@ -2,10 +2,11 @@
 
 import gc
 import json
-import os
 import shutil
+import sys
 from pathlib import Path
 
+import psutil
 import pytest
 from flight_rl_msgs.msg import ActuatorInput, AircraftState, FlightInfo, SensorReading, SurfaceCommand
 from rosgraph_msgs.msg import Clock
@@ -24,6 +25,15 @@ from flight_rl.ros.roles import STAGE_ROLES
 from tests.ros.harness import Onlooker, finish
 
 pytestmark = pytest.mark.ros
+
+# ru_maxrss would not do: a child starts with its parent's.
+PEAK = """
+import pathlib, re, tempfile
+from flight_rl.ros.graph import fly_graph
+
+fly_graph("level.yaml", "pid", bag=pathlib.Path(tempfile.mkdtemp(dir="."), "bag"))
+print(re.search("VmHWM.*", pathlib.Path("/proc/self/status").read_text())[0])
+"""
 
 
 def solo(processes, seed=0, controller="pid"):
@@ -92,13 +102,14 @@ def test_replay_through_processes_shows_another_controllers_difference(processes
 def test_playback_republishes_the_flight_with_its_clock(processes, onlooker):
     fly_graph(processes.folder / "short.yaml", "pid", bag=processes.folder / "bag")
     states, clock = onlooker.collect(AircraftState, "state"), onlooker.collect(Clock, "clock")
-    player = processes.cli("replay", "bag", "--playback", "--speed", "0.25")  # time to be discovered
-    onlooker.until(lambda: player.poll() is not None)
+    player = processes.node("player", bag="bag", playback=True, paused=True, speed=4)
+    onlooker.until(lambda: states and clock)
+    onlooker.call("resume")
+    onlooker.until(lambda: states[-1].step > 100 and clock[-1].clock.sec == 1)
     assert "Played 200 steps" in finish(player)
     with Bag(processes.folder / "bag") as bag:
         rolls = [sample.state[6] for sample in bag.samples()]
-    assert states and all(state.roll == rolls[state.step] for state in states)
-    assert (clock[-1].clock.sec, clock[-1].clock.nanosec) > (1, 0)
+    assert all(state.roll == rolls[state.step] for state in states)
 
 
 def test_nodes_started_late_and_backwards_ignore_stale_and_repeated_messages(processes):
@@ -120,11 +131,12 @@ def test_nodes_started_late_and_backwards_ignore_stale_and_repeated_messages(pro
     onlooker.until(lambda: onlooker.status("waiting").message == "waiting for sensors, recorder")
     late = [processes.node("sensors", *rules), processes.node("recorder", *rules, bag=2024)]
     onlooker.status("paused")
+    onlooker.until(lambda: inputs and readings)  # Only step 0 is repeated for a late subscriber.
     for _ in range(3):
         onlooker.call("step")
-    onlooker.until(lambda: inputs and inputs[-1].step == 3 and readings[-1].step == 3)
-    stale, future = SurfaceCommand(elevator=float("nan")), SurfaceCommand(elevator=0.2, step=150)
-    future.header.stamp.sec, future.header.stamp.nanosec = messages.stamp(150)
+    onlooker.until(lambda: inputs[-1].step == 3 and readings[-1].step == 3)
+    stale, future = SurfaceCommand(elevator=float("nan")), SurfaceCommand(elevator=0.2, step=500)
+    future.header.stamp.sec, future.header.stamp.nanosec = messages.stamp(500)
     stick = onlooker.publisher(SurfaceCommand, "/elsewhere/stick")
     stick.publish(stale)
     stick.publish(future)
@@ -201,15 +213,21 @@ def test_a_node_that_refuses_to_start_frees_its_role_at_once(refused):
         gc.enable()
 
 
+def test_a_flight_leaves_no_socket_or_thread_to_the_garbage_collector(processes):
+    counts = []
+    gc.disable()
+    try:
+        for _ in range(3):
+            fly_graph(processes.folder / "short.yaml", "pid")
+            counts.append(len(psutil.Process().net_connections("udp")))
+    finally:
+        gc.enable()
+    assert counts[2] <= counts[0]
+
+
 def test_a_longer_flight_takes_no_more_memory(processes):
     peaks = []
     for seconds in (30, 300):
         (processes.folder / "level.yaml").write_text(f"duration_s: {seconds}")
-        roles = ("simulator", *STAGE_ROLES, "recorder")
-        flight = processes.node(
-            "composed", roles=roles, scenario="level.yaml", controller="pid", speed=0, record=True
-        )
-        _, status, usage = os.wait4(flight.pid, 0)
-        assert status == 0
-        peaks.append(usage.ru_maxrss / 1024)
+        peaks.append(int(finish(processes.start(sys.executable, "-c", PEAK)).split()[-2]) / 1024)
     assert peaks[1] < peaks[0] + 8

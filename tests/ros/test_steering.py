@@ -33,15 +33,11 @@ def set_speed(onlooker, value):
 def test_each_intervention_acts_at_its_step_and_replays_exactly(processes, onlooker):
     learner = onlooker.collect(LearnerStatus, "learner")
     flight = processes.cli("fly", "endless.yaml", "--graph", "processes", "--speed", 2, "--out", "run")
-
-    def fly_on():
-        onlooker.status("flying", onlooker.status("flying").step + 20)
-
-    fly_on()
+    onlooker.until(lambda: learner and learner[-1].step >= 20)
     onlooker.publisher(SetPoint, "set_point").publish(SetPoint(altitude_m=2030.0, bank_deg=15.0))
     weak = onlooker.call("inject_fault", InjectFault, kind="effectiveness", surface="Aileron", factor=0.5)
     biased = onlooker.call("inject_fault", InjectFault, kind="sensor_bias", sensor="altitude", size_m=5.0)
-    fly_on()
+    onlooker.until(lambda: learner[-1].step >= biased.step + 60)
     assert onlooker.call("set_learning", SetBool, data=False).success
     onlooker.until(lambda: not learner[-1].learning)
     assert learner[-1].weight_change > 0
@@ -137,10 +133,12 @@ def test_an_injected_fault_equals_a_scheduled_one_and_a_reset_forgets_the_past(p
     flight = processes.node("composed", roles=RECORDED, **settings)
     onlooker.status("flying", step=5)
     assert not onlooker.call("step").success
-    onlooker.call("inject_fault", InjectFault, kind="sensor_freeze", sensor="q")
-    onlooker.call("inject_fault", InjectFault, kind="tail_loss", fraction=0.5)
-    onlooker.status("flying", onlooker.status("flying").step + 5)
     onlooker.call("pause")
+    onlooker.call("inject_fault", InjectFault, kind="sensor_freeze", sensor="q")
+    damaged = onlooker.call("inject_fault", InjectFault, kind="tail_loss", fraction=0.5)
+    for _ in range(3):
+        onlooker.call("step")
+    onlooker.status("paused", damaged.step + 2)
     onlooker.call("reset")
     onlooker.until(lambda: onlooker.status("paused").step == 0)
     assert onlooker.call("inject_fault", InjectFault, kind="icing", fraction=1.0).step == 1

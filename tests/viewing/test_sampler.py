@@ -17,6 +17,7 @@ from flight_rl.ros.nodes.base import message_class, stamped
 from flight_rl.ros.viewing import diagnostics, history
 from flight_rl.ros.viewing.chart_figure import ChartFigure
 from flight_rl.ros.viewing.page import readouts
+from flight_rl.ros.viewing.running_score import RunningScore
 from flight_rl.ros.viewing.sampler import Sampler
 from tests.ros.harness import Onlooker, eventually
 
@@ -59,9 +60,8 @@ class Feed:
 
 @pytest.fixture
 def feed():
-    onlooker = Onlooker("/sampled")
-    yield Feed(onlooker.node)
-    onlooker.close()
+    with Onlooker("/sampled") as onlooker:
+        yield Feed(onlooker.node)
 
 
 def test_each_intervention_is_applied_once_and_a_reset_undoes_them(feed, monkeypatch):
@@ -86,6 +86,20 @@ def test_a_sensor_is_blamed_only_while_the_controller_says_so(feed):
     assert diagnostics.of_sensors(snapshot.blamed).message == "blamed: alpha"
     assert readouts.sensors(snapshot).count("blamed") == 1
     assert feed.step(200).blamed == []
+
+
+def test_the_score_so_far_is_the_mean_error_since_the_reset(feed):
+    def altitude_nmae(*snapshots):
+        score = RunningScore()
+        for snapshot in snapshots:
+            score.add(snapshot)
+        return score.channel_nmae_percent().get("altitude")
+
+    at_1990, at_1992, at_1996 = (feed.step(tick) for tick in (1990, 1992, 1996))  # each is at `step` metres
+    eight_metres = altitude_nmae(at_1990, at_1992)
+    assert eight_metres > 0
+    assert altitude_nmae(at_1990, at_1992, at_1992, at_1996) == pytest.approx(eight_metres * 6 / 8)
+    assert altitude_nmae(at_1990, at_1992, feed.step(1997, 0)) is None
 
 
 def test_the_charts_show_the_last_40_s_with_faults_marked_and_headings_across_north(feed):

@@ -2,23 +2,15 @@
 
 import json
 import math
-import signal
-import subprocess
-import sys
-import time
 from collections import defaultdict
 from contextlib import contextmanager
 
 import pytest
-import rclpy
 import yaml
 from diagnostic_msgs.msg import DiagnosticStatus
 from flight_rl_msgs.srv import ClearFault, InjectFault
-from rclpy.executors import SingleThreadedExecutor
-from rclpy.signals import SignalHandlerOptions
 from rosbags.highlevel import AnyReader
 from scipy.spatial.transform import Rotation
-from std_srvs.srv import Trigger
 
 import flight_rl
 from flight_rl.files import CONFIG
@@ -26,11 +18,12 @@ from flight_rl.recording.messages import ATTITUDE_REFERENCE, STATE, Topic
 from flight_rl.ros.nodes.base import message_class
 from flight_rl.ros.viewer_topics import VIEWER_TOPICS
 from flight_rl.ros.viewing.geometry import sketch
+from tests.ros.harness import Onlooker, Processes, finish
 
 pytestmark = pytest.mark.ros
 
 NAMESPACE = "/watched"
-DEADLINE_S = 120
+FLY = ("fly", "turn.yaml", "--namespace", NAMESPACE, "--out", "out")
 CLIMBING_RIGHT_TURN = {
     "duration_s": None,
     "reference": {
@@ -48,29 +41,25 @@ RVIZ_TYPES = {
 }
 
 
-class Watcher:
+class Watcher(Onlooker):
     """Keeps what arrives on the viewer's topics, with default QoS."""
 
-    def __init__(self, context, namespace):
-        self.node = rclpy.create_node("watcher", namespace=namespace, context=context)
-        self.executor = SingleThreadedExecutor(context=context)
-        self.executor.add_node(self.node)
-        self.seen = defaultdict(list)
-        for topic in (Topic(*entry) for entry in VIEWER_TOPICS.items()):
-            self.node.create_subscription(message_class(topic), topic.name, self.seen[topic.name].append, 10)
+    def __init__(self):
+        super().__init__(NAMESPACE, "watcher")
+        self.seen = {
+            name: self.collect(message_class(Topic(name, kind)), name) for name, kind in VIEWER_TOPICS.items()
+        }
 
-    def until(self, condition):
-        deadline = time.monotonic() + DEADLINE_S
-        while not (all(self.seen.values()) and condition()):
-            assert time.monotonic() < deadline
-            self.executor.spin_once(timeout_sec=0.1)
+    def sees(self, condition):
+        self.until(lambda: all(self.seen.values()) and condition())
 
-    def call(self, name, service=Trigger, **fields):
-        client = self.node.create_client(service, name)
-        assert client.wait_for_service(DEADLINE_S)
-        future = client.call_async(service.Request(**fields))
-        self.until(future.done)
-        assert future.result().success, future.result().message
+    def sees_more(self, name, count):
+        wanted = len(self.seen[name]) + count
+        self.sees(lambda: len(self.seen[name]) >= wanted)
+
+    def steer(self, service, kind=None, /, **fields):
+        response = self.call(service, kind, **fields)
+        assert response.success, response.message
 
     def newest(self, name):
         return self.seen[name][-1]
@@ -86,38 +75,24 @@ class Watcher:
 
 
 @contextmanager
-def watching(namespace, *arguments):
-    """A watcher, and `flight-rl` running with these arguments."""
-    context = rclpy.Context()
-    rclpy.init(context=context, signal_handler_options=SignalHandlerOptions.NO)
-    watcher = Watcher(context, namespace)
-    with subprocess.Popen([sys.executable, "-m", "flight_rl", *arguments], stdout=subprocess.PIPE) as process:
+def watching(folder):
+    """A watcher, and commands to run in a folder that holds turn.yaml."""
+    (folder / "turn.yaml").write_text(json.dumps(CLIMBING_RIGHT_TURN))
+    processes = Processes(folder)
+    with Watcher() as watcher:
         try:
-            yield watcher, process
+            yield watcher, processes
         finally:
-            process.send_signal(signal.SIGINT)
-            process.communicate(timeout=DEADLINE_S)
-            watcher.executor.shutdown()
-            watcher.node.destroy_node()
-            context.shutdown()
-
-
-def flying(folder, scenario, *options):
-    (folder / "scenario.yaml").write_text(json.dumps(scenario))
-    return watching(
-        NAMESPACE,
-        "fly",
-        folder / "scenario.yaml",
-        "--namespace",
-        NAMESPACE,
-        "--out",
-        folder / "out",
-        *options,
-    )
+            processes.end()
 
 
 def seconds(message):
     return message.header.stamp.sec + message.header.stamp.nanosec / 1e9
+
+
+def at(message, others):
+    """The one of `others` that has the message's stamp."""
+    return next(other for other in others if seconds(other) == seconds(message))
 
 
 def xyz(vector):
@@ -128,15 +103,19 @@ def xyz(vector):
 def flown(tmp_path_factory):
     """What was seen of a climbing right turn, the graph's topics meanwhile, and its bag."""
     folder = tmp_path_factory.mktemp("viewer")
-    with flying(folder, CLIMBING_RIGHT_TURN, "--speed", "10", "--controller", "pid") as (watcher, _):
-        watcher.until(
-            lambda: min(seconds(watcher.newest(name)) for name in ("flown_path", "diagnostics")) > 8
-        )
+    with watching(folder) as (watcher, processes):
+        flight = processes.cli(*FLY, "--speed", 5, "--controller", "pid")
+        watcher.sees(lambda: seconds(watcher.newest("odom")) > 4)
+        watcher.sees_more("diagnostics", 1)  # with which the viewer has looked who shows its drawings
+        watcher.seen["odom"].clear()
+        watcher.sees_more("odom", 30)
         watcher.published = {
             name: types[0]
             for name, types in watcher.node.get_topic_names_and_types()
             if watcher.node.count_publishers(name)
         }
+        watcher.steer("stop")
+        finish(flight)
     watcher.bag = folder / "out" / "bag"
     return watcher
 
@@ -151,9 +130,9 @@ def recorded(flown):
     return messages
 
 
-def test_odometry_and_imu_show_a_climbing_right_turn(flown, recorded):
-    odometry, imu = flown.newest("odom"), flown.newest("imu")
-    state = next(state for state in recorded["state"] if seconds(state) == seconds(odometry))
+def test_odometry_and_imu_show_a_climbing_right_turn(recorded):
+    odometry = recorded["odom"][-2]
+    state, imu = (at(odometry, recorded[name]) for name in ("state", "imu"))
     turn = odometry.pose.pose.orientation
     attitude = Rotation.from_quat([*xyz(turn), turn.w])
     velocity = xyz(odometry.twist.twist.linear)
@@ -172,8 +151,8 @@ def test_odometry_and_imu_show_a_climbing_right_turn(flown, recorded):
 
 
 def test_tf_puts_base_link_where_the_odometry_does(recorded):
-    (drift, body), odometry = recorded["tf"][-1].transforms, recorded["odom"]
-    pose = next(each for each in odometry if seconds(each) == seconds(body)).pose.pose
+    drift, body = recorded["tf"][-2].transforms
+    pose = at(body, recorded["odom"]).pose.pose
     assert [(t.header.frame_id, t.child_frame_id) for t in (drift, body)] == [
         ("map", "odom"),
         ("odom", "base_link"),
@@ -218,44 +197,47 @@ def test_the_paths_keep_up_with_the_aircraft_while_they_are_shown(recorded):
     assert set(poses) <= {seconds(path) for path in recorded["flown_path"]}
 
 
-def test_playback_shows_the_flight_and_its_faults_again(flown):
-    with watching("/", "replay", flown.bag, "--playback") as (watcher, _):
-        watcher.until(lambda: watcher.red() == {"left_aileron", "right_aileron"})
-        assert watcher.newest("odom").pose.pose.position.y > 80
+def test_playback_shows_the_flight_and_its_faults_again(flown, tmp_path):
+    with watching(tmp_path) as (watcher, processes):
+        settings = {"bag": flown.bag, "playback": True, "paused": True, "speed": 2}
+        processes.node("composed", f"__ns:={NAMESPACE}", roles=("player", "viewer"), **settings)
+        watcher.sees(lambda: not watcher.red())
+        watcher.steer("resume")
+        watcher.sees(lambda: watcher.red() == {"left_aileron", "right_aileron"})
+        watcher.sees(lambda: watcher.newest("odom").pose.pose.position.y > 80)
 
 
 def test_faults_reversions_pauses_and_resets_show_as_they_happen(tmp_path):
-    with flying(tmp_path, CLIMBING_RIGHT_TURN, "--speed", "5", "--controller", "paper-hybrid") as (
-        watcher,
-        _,
-    ):
-        watcher.until(lambda: watcher.health("faults").level == DiagnosticStatus.WARN and watcher.red())
+    with watching(tmp_path) as (watcher, processes):
+        processes.cli(*FLY, "--speed", 2, "--controller", "paper-hybrid")
+        watcher.sees(lambda: watcher.health("faults").level == DiagnosticStatus.WARN and watcher.red())
         assert watcher.health("faults").message == "aileron effectiveness 0.8, altitude sensor bias 1 m"
         assert watcher.red() == {"left_aileron", "right_aileron"}
         assert watcher.health("learner").level == DiagnosticStatus.OK
 
-        watcher.call("inject_fault", InjectFault, kind="limit", surface="rudder", limit_deg=10.0)
-        watcher.call("clear_fault", ClearFault, target="aileron")
-        watcher.call("revert")
-        watcher.until(lambda: watcher.red() == {"rudder"})
-        watcher.until(lambda: watcher.health("learner").level == DiagnosticStatus.WARN)
+        watcher.steer("inject_fault", InjectFault, kind="limit", surface="rudder", limit_deg=10.0)
+        watcher.steer("clear_fault", ClearFault, target="aileron")
+        watcher.steer("revert")
+        watcher.sees(lambda: watcher.red() == {"rudder"})
+        watcher.sees(lambda: watcher.health("learner").level == DiagnosticStatus.WARN)
 
         before = watcher.newest("flown_path").poses[0]
-        watcher.call("reset")
-        watcher.until(lambda: seconds(watcher.newest("flown_path").poses[0]) > seconds(before))
-        watcher.until(lambda: watcher.red() == {"left_aileron", "right_aileron"})
+        watcher.steer("reset")
+        watcher.sees(lambda: seconds(watcher.newest("flown_path").poses[0]) > seconds(before))
+        watcher.sees(lambda: watcher.red() == {"left_aileron", "right_aileron"})
 
-        watcher.call("pause")
-        watcher.until(lambda: watcher.health("flight").message.startswith("paused"))
-        repeats = len(watcher.seen["flown_path"]) + 2
-        watcher.until(lambda: len(watcher.seen["flown_path"]) >= repeats)
+        watcher.steer("pause")
+        watcher.sees(lambda: watcher.health("flight").message.startswith("paused"))
+        watcher.sees_more("flown_path", 2)
 
 
 def test_a_subscriber_that_never_reads_changes_nothing(tmp_path):
     scenario = CLIMBING_RIGHT_TURN | {"duration_s": 20}
-    with flying(tmp_path, scenario, "--controller", "pid", "--json") as (watcher, process):
-        for topic in (STATE, ATTITUDE_REFERENCE):
-            watcher.node.create_subscription(message_class(topic), topic.name, lambda _: None, 10)
-        assert process.wait(DEADLINE_S) == 0
-        result = json.load(process.stdout)
-    assert result["trajectory_sha256"] == flight_rl.fly(tmp_path / "scenario.yaml", "pid").trajectory_sha256
+    (tmp_path / "short.yaml").write_text(json.dumps(scenario))
+    with watching(tmp_path) as (watcher, processes):
+        settings = {"scenario": "short.yaml", "controller": "pid", "paused": True, "speed": 0}
+        flight = processes.node("composed", f"__ns:={NAMESPACE}", **settings)
+        first_steps = [watcher.collect(message_class(t), t.name) for t in (STATE, ATTITUDE_REFERENCE)]
+        watcher.until(lambda: all(first_steps))
+        watcher.steer("resume")
+        assert flight_rl.fly(tmp_path / "short.yaml", "pid").trajectory_sha256 in finish(flight)

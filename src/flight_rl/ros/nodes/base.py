@@ -23,7 +23,7 @@ from flight_rl.ros.parameters import Value, coerce
 from flight_rl.ros.roles import DEFAULT_TIMEOUT_S
 
 WATCH_PERIOD_S = 0.25
-_LAST_STATUS_WAIT_S = 1.0
+_LAST_STATUS_WAIT_S = 1.0  # of the leader's statuses or its silence, so a busy machine does not shorten it
 
 
 def message_class(topic: Topic) -> Any:
@@ -100,6 +100,10 @@ class BaseNode(Node):
         endpoints = self.get_publishers_info_by_topic(self.resolve_topic_name(topic.name))
         return sorted(endpoint.node_name for endpoint in endpoints)
 
+    def leader(self) -> str:
+        """The role of the node that sends the steps."""
+        return "player" if "player" in self.publishers_of(messages.STATUS) else "simulator"
+
     def pid_of(self, role: str) -> int:
         """The process of a node of this flight, or 0 if it is on another machine."""
         return holder_pid(self.get_namespace(), role)
@@ -138,6 +142,8 @@ class FlightNode(BaseNode):
         self._heartbeats = self.advertise(messages.HEARTBEAT)
         self._silence = Silence(partial(self.pid_of, "simulator"))
         self._is_starting = True
+        self._is_interrupted = False
+        self._statuses_left = round(_LAST_STATUS_WAIT_S / WATCH_PERIOD_S)
         self.listen(messages.STATUS, self.on_status)
         self.every(WATCH_PERIOD_S, self._watch)
 
@@ -151,17 +157,16 @@ class FlightNode(BaseNode):
 
     def on_status(self, status: FlightStatus) -> None:
         """Answer the sign of life of the node that leads."""
-        self.done = status.phase in (FlightStatus.ENDED, FlightStatus.FAILED)
+        self._statuses_left -= self._is_interrupted
+        self.done = status.phase in (FlightStatus.ENDED, FlightStatus.FAILED) or not self._statuses_left
         self._is_starting = status.phase == FlightStatus.WAITING
         self._silence.end()
         if not self.done:
             self.beat()
 
     def interrupt(self) -> None:
-        if self.awaits_last_status and not self._is_starting:
-            self.every(_LAST_STATUS_WAIT_S, super().interrupt)
-        else:
-            super().interrupt()
+        self._is_interrupted = True
+        self.done = self._is_starting or not self.awaits_last_status
 
     def leave(self, error: Exception | None) -> None:
         """Tell the node that leads why this one has failed."""
@@ -173,9 +178,10 @@ class FlightNode(BaseNode):
     def _watch(self) -> None:
         # Counting calls, not time, forgives a pause that this process shares, such as Ctrl-Z.
         self._silence.extend(WATCH_PERIOD_S, self._is_starting)
-        if self._silence.seconds >= self.timeout:
-            leader = "player" if "player" in self.publishers_of(messages.STATUS) else "simulator"
-            raise FlightRlError(silent(leader, self.timeout))
+        if self._is_interrupted:
+            self.done = self._silence.seconds >= _LAST_STATUS_WAIT_S
+        elif self._silence.seconds >= self.timeout:
+            raise FlightRlError(silent(self.leader(), self.timeout))
 
 
 def silent(role: str, timeout: float) -> str:

@@ -29,7 +29,6 @@ from flight_rl.recording.messages import (
     Step,
     Topic,
 )
-from flight_rl.ros.lockstep.inbox import Inbox
 from flight_rl.ros.nodes.stage import StageNode
 from flight_rl.ros.roles import SENSES
 
@@ -89,9 +88,7 @@ class AltitudeLoopNode(ControllerNode):
 
     def __init__(self, **options: Any) -> None:
         super().__init__("altitude_loop", (READING,), ATTITUDE_REFERENCE, **options)
-        self._commands = Inbox(COMMAND, self.resolve_topic_name(COMMAND.name))
-        self._commands.append(b"")  # None comes before the first step.
-        self.listen(COMMAND, self._on_command)
+        self._commands = self.listen_to_steps([COMMAND], self._on_command)
 
     def load(self) -> None:
         self._loop = self.controller().altitude_loop
@@ -102,21 +99,24 @@ class AltitudeLoopNode(ControllerNode):
 
     def awaited_tick(self) -> int:
         """0 until a command has come, which shows that this input is connected too."""
-        return self.tick if self._commands.next_tick else 0
+        return self.tick if self._commands.tick or self._commands.whole else 0
 
     def also_awaited(self) -> str:
-        return "" if self._commands else self._commands.awaited()
+        return "" if self._commands.whole or not self.tick else self._commands.awaited()
 
     def answer(self, step: int, reference: Reference, interventions: int, inputs: Step) -> Step:
-        command = self._commands.popleft()
-        last_command = messages.decode_command(command) if step and command else np.zeros(len(SURFACES))
+        last_command = np.zeros(len(SURFACES))
+        if self.tick and (before := self._commands.whole):
+            self._commands.advance()
+            if step:
+                last_command = messages.decode_command(before[COMMAND])
         if self._loop.senses:
             self.sense(self._loop, step, inputs)
         target = self._loop.step(messages.decode_reading(inputs[READING]), reference, last_command)
         return {ATTITUDE_REFERENCE: messages.encode_reference(self.tick, step, target, interventions)}
 
-    def _on_command(self, data: bytes) -> None:
-        if self._commands.offer(data):
+    def _on_command(self, topic: Topic, data: bytes) -> None:
+        if self._commands.offer(topic, data):
             self.work()
 
 

@@ -31,7 +31,8 @@ RECORDER_LEAD = 40
 
 _START_PERIOD_S = 0.05
 _REMINDER_S = 5.0
-_FINAL_ACK_S = 0.3
+_RESULT_ACK_S = 2.0  # for the last status to reach everyone; only a dead or frozen subscriber takes it all
+_FAILURE_ACK_S = 0.3
 _OUTPUTS = {"altitude_loop": messages.ATTITUDE_REFERENCE, "attitude_controller": messages.COMMAND}
 
 
@@ -126,7 +127,8 @@ class LeaderNode(BaseNode):
         if error is not None:
             self.notice = str(error)
             self.publish_status(FlightStatus.FAILED)
-        self._outputs[messages.STATUS].wait_for_all_acked(Duration(seconds=_FINAL_ACK_S))
+        patience = Duration(seconds=_RESULT_ACK_S if error is None else _FAILURE_ACK_S)
+        self._outputs[messages.STATUS].wait_for_all_acked(patience)
 
     def _await_start(self) -> None:
         self._waited += _START_PERIOD_S
@@ -172,7 +174,7 @@ class LeaderNode(BaseNode):
         self.proceed()
 
     def _on_answer(self, topic: Topic, data: bytes) -> None:
-        if self._first_step is not None and self._answers.offer(topic, data) and self._answers.peek():
+        if self._first_step is not None and self._answers.offer(topic, data) and self._answers.whole:
             if self.tick:
                 self.gate.pacer.answered(time.monotonic())
             self.proceed()
@@ -184,7 +186,7 @@ class LeaderNode(BaseNode):
             if recorded > self.tick:
                 self.end()
             return
-        if self.started_at is None or (answer := self._answers.peek()) is None:
+        if self.started_at is None or (answer := self._answers.whole) is None:
             return
         if self.tick - recorded >= RECORDER_LEAD or not self.gate.allows_step():
             return
@@ -200,7 +202,7 @@ class LeaderNode(BaseNode):
             self.proceed()
 
     def _check_connections(self) -> bool:
-        has_answers = not self.watchdog.behind(0) and self._answers.peek() is not None
+        has_answers = not self.watchdog.behind(0) and self._answers.whole is not None
         return has_answers and self._other_recorders.have_subscribed()
 
     def _start(self) -> None:
@@ -228,7 +230,7 @@ class LeaderNode(BaseNode):
         if not self.tick and self.finished_at is None:
             self._send_first_step()
         lead = self.tick - self.watchdog.awaited_tick.get("recorder", self.tick)
-        held_up = not self._answers.peek() or lead >= RECORDER_LEAD
+        held_up = not self._answers.whole or lead >= RECORDER_LEAD
         self._stalled = self._stalled + elapsed if held_up and self.tick == self._watched_tick else 0.0
         self._watched_tick = self.tick
         if self._stalled > self.timeout:
@@ -241,7 +243,7 @@ class LeaderNode(BaseNode):
         silence, role = self.watchdog.longest_silence()
         if silence > self.timeout / 2:
             return f"the {role} node"
-        if self.external and (not self._answers.peek() or behind):
+        if self.external and (not self._answers.whole or behind):
             return " or ".join(
                 f"your {role} node ({', '.join(self.publishers_of(_OUTPUTS[role])) or 'not running'}) to "
                 f"publish on {self.resolve_topic_name(_OUTPUTS[role].name)} with the reading's header"

@@ -96,7 +96,7 @@ class RecorderNode(FlightNode):
         # The first step is repeated until it has been recorded.
         if not (self._informed and self._steps.offer(topic, data)):
             return
-        while step := self._steps.peek():
+        while step := self._steps.whole:
             tick = self._steps.tick
             self._steps.advance()
             if self._bag is not None:

@@ -64,7 +64,7 @@ class StageNode(FlightNode):
 
     def work(self) -> None:
         """Answer every step that can be answered."""
-        while self.heartbeat.ready and (inputs := self._inputs.peek()) and not self.also_awaited():
+        while self.heartbeat.ready and (inputs := self._inputs.whole) and not self.also_awaited():
             step, reference, count = messages.decode_reference(inputs[REFERENCE], inputs.get(GUIDANCE))
             if count > self._interventions.received:
                 return
@@ -105,7 +105,8 @@ class StageNode(FlightNode):
 
     def _receive(self, topic: Topic, data: bytes) -> None:
         if self._inputs.offer(topic, data):
-            self.work()
+            if self._inputs.whole:
+                self.work()
             if self.tick == 1:
                 self.beat()
         elif self.tick == 1 and topic is self._upstream and tick_of(data) == 0:

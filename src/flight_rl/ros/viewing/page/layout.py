@@ -1,6 +1,5 @@
 """The whole page: charts on the left, the aircraft in the middle, state and controls on the right."""
 
-import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,7 +13,6 @@ from flight_rl.ros.viewing.page.server import PrivateServer
 from flight_rl.ros.viewing.sampler import Snapshot
 
 _PANEL_PIXELS = 340
-_LAST_SENDING_S = 0.3
 
 
 class Page:
@@ -78,6 +76,5 @@ class Page:
         headline, details, well = readouts.ending(status)
         for client in self.server.get_clients().values():
             client.add_notification(headline, details, color="green" if well else "red")
-        self.server.flush()
-        time.sleep(_LAST_SENDING_S)
+        self.server.drain()
         self.server.stop()

@@ -4,23 +4,20 @@ import subprocess
 import sys
 from typing import Any
 
-import numpy as np
 from flight_rl_msgs.msg import FlightStatus
 
-from flight_rl.control.interface import STATES, SURFACES
 from flight_rl.errors import InputError, require_extra
-from flight_rl.flight.score import Score
 from flight_rl.recording.messages import READING
 from flight_rl.ros.viewing.history import CHARTED_TOPICS, History
 from flight_rl.ros.viewing.page.remote import Remote
-from flight_rl.ros.viewing.sampler import SamplingNode, Snapshot
+from flight_rl.ros.viewing.running_score import RunningScore
+from flight_rl.ros.viewing.sampler import SamplingNode
 
 DEFAULT_PORT = 8642
 _LAST_PORT = 64_535  # viser may try the thousand that follow
 _FRAME_PERIOD_S = 0.04
 _PANEL_PERIOD_S = 0.2
 _STEPS_PER_FRAME = 64  # at most, which is every step up to a speed of 16
-_NO_COMMAND = np.zeros(len(SURFACES))  # The page shows no control activity.
 
 
 class WatchNode(SamplingNode):
@@ -40,8 +37,7 @@ class WatchNode(SamplingNode):
         opens = self.declare("open_browser", True, "Open the page in the default browser.")
         self._status = FlightStatus(phase=FlightStatus.WAITING)
         self._history = History()
-        self._score: Score | None = None
-        self._previous: Snapshot | None = None
+        self._score = RunningScore()
         self._remote = Remote(self)
         self._page = Page(port, self._remote)
         self.every(_FRAME_PERIOD_S, self._show_frame)
@@ -74,25 +70,14 @@ class WatchNode(SamplingNode):
         snapshots = self.sampler.poll()
         for snapshot in snapshots:
             self._history.add(snapshot)
-            self._add_to_score(snapshot)
+            self._score.add(snapshot)
         if snapshots:
             self._page.show_motion(snapshots[-1], self._history)
 
     def _show_panels(self) -> None:
-        errors = self._score.channel_nmae_percent() if self._score else {}
-        self._page.show_flight(self.sampler.info, self._status, errors)
+        self._page.show_flight(self.sampler.info, self._status, self._score.channel_nmae_percent())
         if self.sampler.latest:
             self._page.show_signals(self.sampler.latest, self._history)
-
-    def _add_to_score(self, snapshot: Snapshot) -> None:
-        """As the simulator does, score each state against the reference of the step before."""
-        previous, self._previous = self._previous, snapshot
-        if snapshot.restarted:
-            self._score = None
-        elif previous and previous.state.tick < snapshot.state.tick:
-            self._score = self._score or Score(previous.reference.pitch is not None)
-            state = np.array([getattr(snapshot.state, name) for name in STATES])
-            self._score.add(previous.reference, _NO_COMMAND, state)
 
 
 def _open_in_browser(address: str) -> None:

@@ -11,8 +11,9 @@ from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from std_srvs.srv import SetBool, Trigger
 
-from flight_rl.recording.messages import AUTOPILOT, STATUS
+from flight_rl.recording.messages import AUTOPILOT
 from flight_rl.ros.nodes.base import BaseNode
+from flight_rl.ros.roles import LEADER_ROLES
 
 _SERVICES = {
     **dict.fromkeys(("pause", "resume", "step", "reset", "stop", "revert"), Trigger),
@@ -20,7 +21,6 @@ _SERVICES = {
     "clear_fault": ClearFault,
     "set_learning": SetBool,
 }
-_LEADERS = ("simulator", "player")
 
 
 class Remote:
@@ -32,7 +32,7 @@ class Remote:
         self._node = node
         self._clients = {name: node.create_client(kind, name) for name, kind in _SERVICES.items()}
         self._speed_clients = {
-            leader: node.create_client(SetParameters, f"{leader}/set_parameters") for leader in _LEADERS
+            leader: node.create_client(SetParameters, f"{leader}/set_parameters") for leader in LEADER_ROLES
         }
         self._set_points = node.advertise(AUTOPILOT)
         self._requests: SimpleQueue[Callable[[], None]] = SimpleQueue()
@@ -59,11 +59,7 @@ class Remote:
             (result,) = answer.result().results
             self.report(result.reason or done, result.successful)
 
-        def send() -> None:
-            leader = "player" if "player" in self._node.publishers_of(STATUS) else "simulator"
-            self._send(self._speed_clients[leader], request, on_answer)
-
-        self._requests.put(send)
+        self._requests.put(lambda: self._send(self._speed_clients[self._node.leader()], request, on_answer))
 
     def hold(self, **set_point: float) -> None:
         """Publish the given fields of a set-point."""

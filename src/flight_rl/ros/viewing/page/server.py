@@ -3,6 +3,7 @@
 viser by itself listens on every interface, lets any web page connect, and opens a public tunnel on request.
 """
 
+import asyncio
 import io
 from collections.abc import Callable
 from contextlib import redirect_stdout
@@ -23,6 +24,8 @@ _POLICY = (
     "default-src 'unsafe-inline' 'unsafe-eval' blob: data:; connect-src 'self' blob: data:; "
     "frame-ancestors 'none'"
 )
+_SENDING_TURN_S = 1 / 60  # viser sends a window of messages this often
+_LAST_SENDING_TURNS = 12
 _Responder = Callable[[ServerConnection, Request], Response | None]
 
 
@@ -48,6 +51,12 @@ class PrivateServer(viser.ViserServer):
     def address(self) -> str:
         """Where the page is."""
         return f"http://{HOST}:{self.get_port()}"
+
+    def drain(self) -> None:
+        """Let what is queued go out. The wait is in turns of viser's thread, however busy the machine is."""
+        self.flush()
+        for _ in range(_LAST_SENDING_TURNS):
+            asyncio.run_coroutine_threadsafe(asyncio.sleep(_SENDING_TURN_S), self.get_event_loop()).result()
 
     def stop(self) -> None:
         """Close every connection."""
