@@ -4,7 +4,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.cli import command_cost
+from benchmarks.cli import USERS_PID, command_cost
 from benchmarks.timing import Row
 
 _TINY_FLIGHTS = """
@@ -12,14 +12,6 @@ controllers: pid
 scenarios: free_flight
 draws: 1
 vary: {duration_s: 0.05, altitude_m: {uniform: [1000, 5000]}, airspeed_mps: {uniform: [90, 140]}}
-"""
-_USERS_PID = """
-import flight_rl
-
-class Law:
-    def __init__(self):
-        pid = flight_rl.load_controller("pid")
-        self.reset, self.step = pid.reset, pid.step
 """
 
 
@@ -39,17 +31,10 @@ def run(quick: bool) -> list[Row]:
                 "campaign", "envelope", *options, "--out", tempfile.mkdtemp(dir=folder)
             ).seconds
 
-        together = seconds("hybrid", cores)
-        rows.append(
-            Row(
-                f"campaign, {draws} hybrid flights, {cores} workers",
-                together,
-                "s",
-                "one worker",
-                seconds("hybrid", 1),
-            )
-        )
-        (folder / "law.py").write_text(_USERS_PID)
+        for controller in ("hybrid", "pid"):
+            what = f"campaign, {draws} flights of {controller}, {cores} workers"
+            rows.append(Row(what, seconds(controller, cores), "s", "one worker", seconds(controller, 1)))
+        (folder / "law.py").write_text(USERS_PID)
         (folder / "healthy.yaml").write_text(
             f"controllers: pid\nscenarios: nominal\nseeds: {max(draws // 10, 1)}"
         )

@@ -17,3 +17,9 @@ def typestore() -> Typestore:
         types.update(get_types_from_msg(path.read_text(encoding="utf-8"), f"flight_rl_msgs/msg/{path.stem}"))
     store.register(types)
     return store
+
+
+@cache
+def describe(type_name: str) -> tuple[str, str]:
+    """A type's definition, with those of its parts, and its hash."""
+    return typestore().generate_msgdef(type_name, ros_version=2)[0], typestore().hash_rihs01(type_name)

@@ -18,7 +18,7 @@ from flight_rl.outputs import write_atomically
 from flight_rl.recording import messages
 from flight_rl.recording.bag_steps import HeldSteps
 from flight_rl.recording.bag_storage import METADATA_FILE
-from flight_rl.recording.bag_types import typestore
+from flight_rl.recording.bag_types import describe, typestore
 from flight_rl.recording.batches import Integers
 from flight_rl.recording.cdr import TICK_NS, encode_clock
 from flight_rl.recording.flight_log import FlightInfo
@@ -94,8 +94,8 @@ class BagWriter:
 
     def _add_channel(self, topic: Topic) -> int:
         """Declare a topic with its first message, so that a bag lists only those that it holds."""
-        definition, _ = typestore().generate_msgdef(topic.type, ros_version=2)
-        type_hash, profiles = typestore().hash_rihs01(topic.type), [_offered_qos(topic)]
+        definition, type_hash = describe(topic.type)
+        profiles = [_offered_qos(topic)]
         self._descriptions[topic] = {
             "name": self._names[topic],
             "type": topic.type,
