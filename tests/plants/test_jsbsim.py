@@ -163,6 +163,15 @@ def test_a_models_input_never_reaches_jsbsim(tmp_path):
     assert root.find("flight_control//input") is not None
 
 
+def test_a_folder_of_another_name_gives_its_one_model_with_our_corrections(tmp_path):
+    shutil.copytree(shipped_model("C130").parent, tmp_path / "My Hercules")
+    file = aircraft(tmp_path, "jsbsim: My Hercules\naltitude_m: 3000\nairspeed_mps: 120")
+    assert len(load_airframe(file).thrust_matrix) == 4
+    shutil.copy(shipped_model("c172r"), tmp_path / "My Hercules")
+    with pytest.raises(InputError, match=r"holds the models C130\.xml, c172r\.xml"):
+        load_airframe(file)
+
+
 def test_a_reversed_control_is_found(tmp_path):
     file = copy_of_c172r(tmp_path, "<input>fcs/rudder-cmd-norm", "<input>-fcs/rudder-cmd-norm")
     plant = load_plant(file)
@@ -189,6 +198,7 @@ def test_the_file_overrides_what_is_found(tmp_path):
             "cannot be trimmed.*full thrust is not enough",
         ),
         ("jsbsim: c172r\naltitude_m: 1000\nairspeed_mps: 15", "cannot be trimmed.*stalls"),
+        ("jsbsim: c172r\naltitude_m: 1\nairspeed_mps: 50", "touches the ground"),
         (f"jsbsim: sgs233\n{CRUISE}", "no engine"),
         (f"jsbsim: c127r\n{CRUISE}", "did you mean 'c172r'"),
         (f"jsbsim: my plane.yaml\n{CRUISE}", "not XML"),

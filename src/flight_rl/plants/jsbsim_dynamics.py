@@ -81,6 +81,8 @@ class JsbsimDynamics:
     def accelerations(self, state: Floats, surfaces: Floats, throttle: Floats) -> Floats:
         self._command(surfaces.tolist(), throttle.tolist())
         settled = self._hold(state, _STILL_AIR)
+        if self.grounded:
+            raise InputError(f"it touches the ground at {state[9]:g} m; raise altitude_m")
         return np.append(settled[:3], np.linalg.solve(flow_jacobian(state), _FOOT * settled[3:]))
 
     def start(self, state: Floats, surfaces: Floats, throttle: Floats, wind: Sequence[float]) -> None:

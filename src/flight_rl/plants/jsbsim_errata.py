@@ -1,6 +1,6 @@
 """Corrections to five of JSBSim's own aeroplanes, whose engines give no useful thrust as they are shipped.
 
-Each replaces a piece of text, so it does nothing to a release of JSBSim that has mended the file.
+Each replaces a piece of text in a file of that name, so it reaches a user's copy, and spares a mended file.
 """
 
 from pathlib import Path
@@ -24,15 +24,11 @@ _ERRATA = {
     # The Fokker 50's torque limiter stops at 150 of 2,500 hp. This is the torque of all of them.
     "PW125BX.xml": (b"> 640 ", b"> 11000 "),
     # The L410's propeller measures 99 inches, and a length without a unit is in feet.
-    "vrtule2.xml": (b"<diameter>", b'<diameter unit="IN">'),
+    "vrtule2.xml": (b"<diameter>   99 ", b'<diameter unit="IN"> 99 '),
 }
-
-
-def has_erratum(file: Path) -> bool:
-    """Whether `corrected` may differ from this file of JSBSim's."""
-    return file.name in _ERRATA
+CORRECTED_FILES = tuple(_ERRATA)
 
 
 def corrected(file: Path) -> bytes:
-    """The text of one of JSBSim's files, corrected."""
+    """The file's text, with its correction if it has one."""
     return file.read_bytes().replace(*_ERRATA.get(file.name, (b"", b"")))

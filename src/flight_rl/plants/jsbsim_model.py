@@ -4,6 +4,7 @@ import importlib
 import os
 import re
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -11,7 +12,7 @@ from xml.etree import ElementTree
 from citation_sim import TIME_STEP
 from flight_rl.errors import InputError, require_extra
 from flight_rl.files import suggest
-from flight_rl.plants.jsbsim_errata import corrected, has_erratum
+from flight_rl.plants.jsbsim_errata import CORRECTED_FILES, corrected
 
 EARTH_RADIUS = 6_371_020.0  # m
 MAX_MODEL_BYTES = 32 * 2**20
@@ -31,22 +32,33 @@ _PLANET = f"""<planet>
 
 def own_model(path: Path) -> Path | None:
     """The main file of the user's model, given as that file, with or without `.xml`, or as its folder."""
-    files = (path, Path(f"{path}.xml"), path / f"{path.resolve().name}.xml")
-    return next((file.resolve() for file in files if os.path.isfile(file)), None)  # noqa: PTH113 (never raises)
+    for file in (path, Path(f"{path}.xml"), path / f"{path.resolve().name}.xml"):
+        if os.path.isfile(file):  # noqa: PTH113 (never raises)
+            return file.resolve()
+    if not os.path.isdir(path):  # noqa: PTH112
+        return None
+    mains = [file for file in sorted(path.glob("*.xml")) if _is_main_file(file)]
+    if len(mains) > 1:
+        raise InputError(
+            f"{path} holds the models {', '.join(file.name for file in mains)}; name one of them"
+        )
+    return mains[0].resolve() if mains else None
+
+
+def _is_main_file(file: Path) -> bool:
+    with suppress(OSError, ElementTree.ParseError, LookupError, UnicodeError), file.open("rb") as stream:
+        _, root = next(ElementTree.iterparse(stream, ["start"]))
+        return bool(root.tag.endswith("fdm_config"))
+    return False
 
 
 def shipped_model(name: str) -> Path:
     """The main file of a model that comes with JSBSim, in any letter case."""
-    folders = (_jsbsim_root() / "aircraft").iterdir()
-    models = {
-        folder.name.lower(): file
-        for folder in sorted(folders)
-        if (file := own_model(folder)) and folder.is_dir()
-    }
+    files = sorted((_jsbsim_root() / "aircraft").glob("*/*.xml"))
+    models = {file.stem.lower(): file for file in files if file.stem == file.parent.name}
     if name.lower() not in models:
-        raise InputError(
-            f"{name!r} is neither a file nor one of JSBSim's; {suggest(name.lower(), list(models))}"
-        )
+        remedy = suggest(name.lower(), list(models))
+        raise InputError(f"{name!r} is neither a model's file or folder nor one of JSBSim's; {remedy}")
     return models[name.lower()]
 
 
@@ -77,8 +89,7 @@ def load_model(model: Path) -> Any:
         fdm.set_output_path(temporary)  # Gone once loaded, so that a state file has nowhere to go.
         copy = Path(temporary).resolve() / model.stem
         tree = _stripped(model)
-        if model.is_relative_to(root):
-            _correct_engines(tree, root / "engine", copy.parent)
+        _correct_engines(tree, model.parent, folders["engine"], copy.parent)
         tree.write(f"{copy}.xml", encoding="utf-8")
         # The copy is named from the model's own folder, where JSBSim then finds the files that it includes.
         paths = (os.path.relpath(copy, model.parent), model.parent, folders["engine"], folders["systems"])
@@ -110,9 +121,7 @@ def _stripped(model: Path) -> "ElementTree.ElementTree[Any]":
     try:
         if model.stat().st_size > MAX_MODEL_BYTES:
             raise InputError(f"{model}: larger than the limit of {MAX_MODEL_BYTES >> 20} MiB")
-        root = ElementTree.fromstring(
-            corrected(model) if model.is_relative_to(_jsbsim_root()) else model.read_bytes()
-        )
+        root = ElementTree.fromstring(corrected(model))
     except OSError as error:
         raise InputError(f"{model}: {error.strerror}") from None
     except (ElementTree.ParseError, LookupError, UnicodeError) as error:
@@ -125,12 +134,14 @@ def _stripped(model: Path) -> "ElementTree.ElementTree[Any]":
     return ElementTree.ElementTree(root)
 
 
-def _correct_engines(tree: "ElementTree.ElementTree[Any]", engines: Path, scratch: Path) -> None:
-    """Point the model to corrected copies of those of its engines and propellers that need it."""
+def _correct_engines(tree: "ElementTree.ElementTree[Any]", own: Path, shared: Path, scratch: Path) -> None:
+    """Point the model to corrected copies of its engines and propellers, which JSBSim seeks in this order."""
     for part in tree.iterfind("propulsion//*[@file]"):
-        if has_erratum(file := engines / f"{part.get('file')}.xml"):
-            (scratch / file.name).write_bytes(corrected(file))
-            part.set("file", str(scratch / file.name))
+        name = f"{part.get('file', '').removesuffix('.xml')}.xml"
+        files = (own / name, own / "Engines" / name, shared / name) if name in CORRECTED_FILES else ()
+        if file := next(filter(Path.is_file, files), None):
+            (scratch / name).write_bytes(corrected(file))
+            part.set("file", str(scratch / name))
 
 
 def _jsbsim() -> Any:
@@ -139,4 +150,4 @@ def _jsbsim() -> Any:
 
 
 def _jsbsim_root() -> Path:
-    return Path(_jsbsim().get_default_root_dir()).resolve()
+    return Path(_jsbsim().get_default_root_dir())
