@@ -54,6 +54,15 @@ def test_the_command_recovers_a_model_from_its_flights(record_folder, tmp_path):
     assert flown[0].outcome == "completed"
 
 
+def test_a_fit_that_does_not_follow_its_records_is_not_offered_as_an_aircraft(record_folder, multisine):
+    for seed, file in enumerate(sorted(record_folder.glob("*.npz"))):
+        np.savez(file, **{**np.load(file), "command": multisine(200, 100 + seed)})
+    out = record_folder / "fit"
+    result = CliRunner().invoke(app, ["identify", str(record_folder), "--out", str(out), "--workers", "1"])
+    assert "does not follow the records" in str(result.exception)
+    assert sorted(file.name for file in out.iterdir()) == ["coefficients.json", "validation.png"]
+
+
 def test_the_fit_does_not_depend_on_the_threads(record_folder):
     records, schedule = fit.split(load_records(record_folder)), fit.Schedule(1, 0, 0, 1)
     one, two = (fit.identify(*records, schedule, workers).coefficients.sha256 for workers in (1, 2))

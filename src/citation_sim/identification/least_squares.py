@@ -74,12 +74,16 @@ class Problem:
         def share(record: Residuals) -> tuple[Floats, Floats]:
             residual = record(model)
             weight = (len(residual) * np.hypot(1, residual)) ** -0.5
-            jacobian = np.array([((record(other) - residual) * weight).ravel() for other in nudged])
-            return jacobian @ jacobian.T, jacobian @ (weight * residual).ravel()
+            with np.errstate(all="ignore"):  # A replay may diverge, and the step that follows then loses.
+                jacobian = np.array([((record(other) - residual) * weight).ravel() for other in nudged])
+                return (
+                    jacobian @ jacobian.T / DIFFERENCE_STEP**2,
+                    jacobian @ (weight * residual).ravel() / DIFFERENCE_STEP,
+                )
 
         curvature = self.prior.precision.copy()
         gradient = self.prior.precision @ (values - self.prior.centre)
         for record_curvature, record_gradient in self.pool.map(share, self.records):
-            curvature[np.ix_(free, free)] += record_curvature / DIFFERENCE_STEP**2
-            gradient[free] += record_gradient / DIFFERENCE_STEP
+            curvature[np.ix_(free, free)] += record_curvature
+            gradient[free] += record_gradient
         return curvature, gradient

@@ -71,4 +71,5 @@ def summary(scores: Mapping[str, Score]) -> str:
 
 
 def _rms(values: Floats) -> Floats:
-    return np.asarray(np.sqrt(np.mean(values[:, : len(SCORED_STATES)] ** 2, axis=0)))
+    with np.errstate(over="ignore"):  # in a replay that diverges
+        return np.asarray(np.sqrt(np.mean(values[:, : len(SCORED_STATES)] ** 2, axis=0)))

@@ -7,6 +7,10 @@ from typing import Annotated
 
 import typer
 
+from flight_rl.errors import FlightRlError
+
+WORST_USABLE_TIC = 0.3
+
 
 def identify(
     records: Annotated[
@@ -24,6 +28,7 @@ def identify(
 
     from citation_sim.identification import figure, fit, scoring
     from citation_sim.identification.records import load_records
+    from flight_rl.control.interface import AIRSPEED, ALTITUDE
     from flight_rl.jobs.progress import progress_bar
     from flight_rl.outputs import new_folder, write_atomically
 
@@ -33,9 +38,15 @@ def identify(
         result = fit.identify(training, held_out, workers=workers or os.cpu_count() or 1, advance=advance)
     write_atomically(folder / "coefficients.json", result.coefficients.to_json().encode())
     write_atomically(folder / "validation.png", figure.comparison_png(held_out, result.validated.model))
-    altitude, airspeed = np.median([record.states[0, [9, 3]] for record in training], axis=0)
-    aircraft = f"coefficients: coefficients.json\naltitude_m: {altitude:g}\nairspeed_mps: {airspeed:g}\n"
-    write_atomically(folder / "aircraft.yaml", aircraft.encode())
     print(scoring.summary({"left out": result.validation, "all, final fit": result.fit}))
     print(f"Wrote coefficients.json and validation.png to {folder}")
+    if not (error := max(result.validation.mean, result.fit.mean)) < WORST_USABLE_TIC:
+        raise FlightRlError(
+            f"the fit does not follow the records (mean TIC {error:.2f}), so do not fly it. The model has "
+            "the Citation's engines, yaw damper and auto-throttle, in calm air; give records of such an "
+            "aircraft, or fly yours as a JSBSim model or as equations in Python"
+        )
+    altitude, airspeed = np.median([record.states[0, [ALTITUDE, AIRSPEED]] for record in training], axis=0)
+    aircraft = f"coefficients: coefficients.json\naltitude_m: {altitude:g}\nairspeed_mps: {airspeed:g}\n"
+    write_atomically(folder / "aircraft.yaml", aircraft.encode())
     print(f"Fly them with --aircraft {shlex.quote(str(folder / 'aircraft.yaml'))}")
