@@ -19,6 +19,7 @@ from flight_rl.errors import InputError
 from flight_rl.flight.loop import Flight
 from flight_rl.recording import messages
 from flight_rl.recording.bag_writer import record
+from flight_rl.recording.cdr import stamp
 from flight_rl.ros.graph import fly_graph, replay_graph
 from flight_rl.ros.namespaces import holder_pid
 from flight_rl.ros.roles import STAGE_ROLES
@@ -136,7 +137,7 @@ def test_nodes_started_late_and_backwards_ignore_stale_and_repeated_messages(pro
         onlooker.call("step")
     onlooker.until(lambda: inputs[-1].step == 3 and readings[-1].step == 3)
     stale, future = SurfaceCommand(elevator=float("nan")), SurfaceCommand(elevator=0.2, step=500)
-    future.header.stamp.sec, future.header.stamp.nanosec = messages.stamp(500)
+    future.header.stamp.sec, future.header.stamp.nanosec = stamp(500)
     stick = onlooker.publisher(SurfaceCommand, "/elsewhere/stick")
     stick.publish(stale)
     stick.publish(future)

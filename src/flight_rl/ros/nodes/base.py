@@ -15,6 +15,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from citation_sim import CitationError
 from flight_rl.errors import FlightRlError, InputError
 from flight_rl.recording import messages
+from flight_rl.recording.cdr import stamp
 from flight_rl.recording.messages import Topic
 from flight_rl.ros.lockstep.inbox import BACKLOG, StepInbox
 from flight_rl.ros.lockstep.silence import Silence
@@ -34,7 +35,7 @@ def message_class(topic: Topic) -> Any:
 
 def stamped(message: Any, tick: int) -> Any:
     """The message, with its header set to that simulated time."""
-    message.header.stamp.sec, message.header.stamp.nanosec = messages.stamp(tick)
+    message.header.stamp.sec, message.header.stamp.nanosec = stamp(tick)
     return message
 
 

@@ -16,6 +16,7 @@ _TABS = {
 }
 _PANEL_PIXELS = 400
 _CHART_PIXELS = 88
+_AXIS_CREEP = 1e-6  # uPlot labels an axis when its range changes, and at first a chart may have no width.
 _FAULT_SHADE: uplot.Series = {"scale": "fault", "stroke": "#e0313166", "fill": "#e031311c", "width": 1}
 
 
@@ -35,7 +36,7 @@ class Charts:
         """Draw the history's columns."""
         # Two rows without values end the shade, and hold the time axis at its full width from the start.
         now = columns["time"][-1]
-        time = np.append(columns["time"], (now, max(now, WINDOW_S)))
+        time = np.append(columns["time"], (now, max(now, WINDOW_S + _AXIS_CREEP * now)))
         shade = np.append(columns["fault"], (0.0, 0.0))
         for chart, heading, plot in self._charts:
             heading.content = _heading(chart, columns)

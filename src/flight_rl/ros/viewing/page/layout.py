@@ -13,6 +13,7 @@ from flight_rl.ros.viewing.page.server import PrivateServer
 from flight_rl.ros.viewing.sampler import Snapshot
 
 _PANEL_PIXELS = 340
+_NOTICE_S = 10.0  # after which it goes, or it would stand over the next flight
 
 
 class Page:
@@ -75,6 +76,11 @@ class Page:
         """Announce the end. An open tab keeps what it shows, and connects again to the next flight."""
         headline, details, well = readouts.ending(status)
         for client in self.server.get_clients().values():
-            client.add_notification(headline, details, color="green" if well else "red")
+            client.add_notification(
+                headline,
+                details.partition("\n")[0],  # The panel has a traceback's other lines.
+                color="green" if well else "red",
+                auto_close_seconds=_NOTICE_S,
+            )
         self.server.drain()
         self.server.stop()

@@ -51,7 +51,7 @@ def flight(info: FlightInfo | None, status: Any, errors: Mapping[str, float]) ->
     else:
         headline, colour = f"{status.phase.capitalize()}, {status.step * DT:.2f} s", "inherit"
         details = f"So far {_errors(errors)}" if errors else ""
-    large, two_lines = "font-size:17px;font-weight:600", "min-height:3.1em"
+    large, two_lines = "font-size:17px;font-weight:600", "min-height:3.1em;white-space:pre-wrap"
     return _block(_text(names), _text(headline, colour, large), _text(details, style=two_lines))
 
 
@@ -91,12 +91,13 @@ def sensors(snapshot: Snapshot) -> str:
     cells = []
     for name in get_args(Sensor):
         unit, value = _SENSOR_UNITS.get(name, "deg"), getattr(reading, name, math.nan)
-        value = math.degrees(value % math.tau if name == "heading" else value) if "deg" in unit else value
+        value = round(math.degrees(value) if "deg" in unit else value, 1)
+        value = value % 360 if name == "heading" else value + 0  # never 360.0 or -0.0
         marks = [mark for mark, holds in (("faulty", name in failed), ("blamed", name in blamed)) if holds]
         colour = _BAD if name in failed else _WARNING if marks else _GOOD
         cells += [
             _text(name),
-            _text("none" if math.isnan(value) else f"{round(value, 1) + 0:.1f}", style="text-align:right"),
+            _text("none" if math.isnan(value) else f"{value:.1f}", style="text-align:right"),
             _text(unit, _QUIET),
             _text(", ".join(marks) or "ok", colour),
         ]

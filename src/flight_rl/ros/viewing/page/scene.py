@@ -90,7 +90,8 @@ class Scene:
         here = np.array([state.east, state.north, state.altitude])
         for column, path in self._paths.items():
             past = np.column_stack((columns["east"], columns["north"], columns[column]))
-            points = np.vstack((past[::_PATH_STRIDE], (state.east, state.north, past[-1, 2]))) - here
+            end = (0.0, 0.0, columns[column][-1] - columns["altitude"][-1])
+            points = np.vstack((past[::_PATH_STRIDE] - here, end))
             path.visible = bool(np.isfinite(points).all())
             path.points = np.nan_to_num(np.stack((points[:-1], points[1:]), axis=1))
 
