@@ -199,6 +199,7 @@ def test_the_file_overrides_what_is_found(tmp_path):
         ),
         ("jsbsim: c172r\naltitude_m: 1000\nairspeed_mps: 15", "cannot be trimmed.*stalls"),
         ("jsbsim: c172r\naltitude_m: 1\nairspeed_mps: 50", "touches the ground"),
+        (f"jsbsim: c172p\n{CRUISE}elevator: {{travel_deg: [-9, 1]}}", "the elevator runs out of travel"),
         (f"jsbsim: sgs233\n{CRUISE}", "no engine"),
         (f"jsbsim: c127r\n{CRUISE}", "did you mean 'c172r'"),
         (f"jsbsim: my plane.yaml\n{CRUISE}", "not XML"),

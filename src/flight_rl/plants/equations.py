@@ -19,9 +19,9 @@ _MOST_ENGINES = 16
 class EquationDynamics:
     """`model` has the `accelerations` of `Dynamics`, and may have a number of `engines`."""
 
-    def __init__(self, model: Any, travel: Floats) -> None:
+    def __init__(self, model: Any) -> None:
         self._model = model
-        self.travel = travel
+        self.travel = np.full((3, 2), (-np.inf, np.inf))  # The user's class gives the stops.
         self.engines: int = getattr(model, "engines", 1)
         if not isinstance(self.engines, int) or not 1 <= self.engines <= _MOST_ENGINES:
             raise InputError(

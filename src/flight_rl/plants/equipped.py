@@ -33,8 +33,12 @@ class SurveyedAircraft:
             signs = [sign or found for sign, found in zip(signs, survey.signs(), strict=True)]
         self.signs = np.array(signs, dtype=np.float64)
         self._stall_alpha = math.radians(given.stall_alpha_deg or 0) or survey.stall_alpha()
+        self._travel = np.sort(dynamics.travel * self.signs[:, None])  # with this project's signs
+        for limits, surface in zip(self._travel, given.surfaces, strict=True):
+            if surface.travel_deg:
+                limits[:] = np.radians(surface.travel_deg)
         trim = self.trim_at(given.altitude_m, given.airspeed_mps)
-        low, high = np.sort(dynamics.travel * self.signs[:, None]).T
+        low, high = self._travel.T
         command = (trim.surfaces * self.signs).tolist()
         found = Airframe(
             name=label,
@@ -63,7 +67,8 @@ class SurveyedAircraft:
             return Trim(
                 math.radians(given.trim.alpha_deg), 0.0, elevator, aileron, rudder, given.trim.throttle
             )
-        return Survey(self.build(), altitude, airspeed).trim(self._stall_alpha)
+        travel = np.sort(self._travel * self.signs[:, None])
+        return Survey(self.build(), altitude, airspeed).trim(self._stall_alpha, travel)
 
 
 class EquippedPlant:

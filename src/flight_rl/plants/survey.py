@@ -78,11 +78,11 @@ class Survey:
             below = here
         return _STALL_WITHOUT_PEAK
 
-    def trim(self, stall_alpha: float) -> Trim:
-        """Level flight below the stall, or an error that says what is in the way."""
+    def trim(self, stall_alpha: float, travel: Floats) -> Trim:
+        """Level flight below the stall and within that travel, or an error that says what is in the way."""
         from scipy.optimize import least_squares
 
-        limits = ((_LEAST_ALPHA, stall_alpha), (-_MOST_BANK, _MOST_BANK), *self._dynamics.travel, (0.0, 1.0))
+        limits = ((_LEAST_ALPHA, stall_alpha), (-_MOST_BANK, _MOST_BANK), *travel, (0.0, 1.0))
         low, high = np.array(limits).T
         steps = np.array([*[_ANGLE_STEP] * 5, _THROTTLE_STEP])
 

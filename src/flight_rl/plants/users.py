@@ -32,10 +32,7 @@ def users_plant(given: Any, name: str) -> Plant:
         )
         if not all(surface.travel_deg for surface in cruise.surfaces):
             raise InputError('give each surface its travel, as in elevator = {"travel_deg": (-20, 15)}')
-        # The file's travel has this project's signs, which are not known yet: the wider side holds for both.
-        reach = np.abs(np.radians([surface.travel_deg for surface in cruise.surfaces])).max(axis=1)  # type: ignore[arg-type]
-        travel = np.outer(reach, (-1, 1))
-        return EquippedPlant(name, SurveyedAircraft(name, lambda: EquationDynamics(given, travel), cruise))
+        return EquippedPlant(name, SurveyedAircraft(name, lambda: EquationDynamics(given), cruise))
     if not (
         isinstance(getattr(given, "airframe", None), Airframe) and all(hasattr(given, m) for m in _METHODS)
     ):

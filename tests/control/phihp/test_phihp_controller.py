@@ -148,3 +148,11 @@ def test_weights_with_a_wrong_array_are_refused_by_name(name):
 def test_flying_does_not_import_torch():
     code = "import sys, flight_rl; flight_rl.load_controller('phihp'); sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], timeout=120).returncode == 0
+
+
+def test_the_fitted_models_fly_the_aircraft_that_they_were_fitted_to_whatever_its_name(tmp_path):
+    short, hashes = Scenario(duration_s=0.3), set()
+    for name in ("citation.yaml", "skyhawk.yaml"):
+        (tmp_path / name).write_text("jsbsim: c172p\naltitude_m: 1000\nairspeed_mps: 50")
+        hashes.add(fly(short, "phihp", aircraft=tmp_path / name).trajectory_sha256)
+    assert len(hashes) == 1

@@ -14,7 +14,7 @@ from flight_rl.control.phihp.model import Model
 from flight_rl.control.phihp.networks import Agent, Network
 from flight_rl.control.phihp.planner import PlannerSettings
 from flight_rl.control.phihp.prior import Prior
-from flight_rl.control.phihp.textbook import Textbook, default_textbook, textbook_of
+from flight_rl.control.phihp.textbook import Textbook, default_textbook, textbook_for, textbook_of
 from flight_rl.control.weights import Arrays, Weights, grouped, take
 from flight_rl.files import Settings, validate
 
@@ -70,7 +70,7 @@ def build_loops(
     On another aircraft than they were trained on, the policies stay and the models come from its airframe.
     """
     stored, airframe = validate(weights.settings, _Stored, "settings"), airframe or default_airframe()
-    as_trained = airframe.name == stored.textbook.aircraft
+    as_trained = textbook_for(airframe).is_alike(stored.textbook)
     textbook = stored.textbook if as_trained else textbook_of(airframe).acting_like(stored.textbook)
     altitude, attitude = (
         _unpack(weights, name, getattr(stored, name), prior, rows, as_trained)

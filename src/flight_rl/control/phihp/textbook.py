@@ -5,9 +5,11 @@ from functools import cache
 
 from pydantic import Field, PositiveFloat
 
-from flight_rl.airframe import Airframe, PerSurface
+from flight_rl.airframe import Airframe, PerSurface, default_airframe
 from flight_rl.control.interface import ALPHA, BETA, GRAVITY, P, Q, R
 from flight_rl.files import CONFIG, Settings, read_yaml, validate
+
+_ALIKE = 0.01  # relative difference
 
 
 class Derivatives(Settings):
@@ -63,6 +65,11 @@ class Textbook(Settings):
             abs(force * self.span * known.cn_rudder / iz),
         )
 
+    def is_alike(self, other: "Textbook") -> bool:
+        """Whether both describe one aircraft at one cruise. Names cannot tell, since users choose them."""
+        ours, theirs = ((*each.control_power(), each.typical_pressure) for each in (self, other))
+        return all(math.isclose(a, b, rel_tol=_ALIKE) for a, b in zip(ours, theirs, strict=True))
+
     def acting_like(self, other: "Textbook") -> "Textbook":
         """With each surface slowed until a full action does no more than it does in `other`."""
         rates = zip(
@@ -85,6 +92,12 @@ def default_textbook() -> Textbook:
     """That of the default aircraft, which weights that name no other were trained from."""
     path = CONFIG / "phihp" / "textbook" / "citation.yaml"
     return validate(read_yaml(path), Textbook, path)
+
+
+def textbook_for(airframe: Airframe) -> Textbook:
+    """What a training on this aircraft starts from, with actions as strong as the presets' costs expect."""
+    default = default_textbook()
+    return default if airframe == default_airframe() else textbook_of(airframe).acting_like(default)
 
 
 def textbook_of(airframe: Airframe) -> Textbook:

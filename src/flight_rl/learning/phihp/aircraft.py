@@ -19,7 +19,7 @@ from flight_rl.control.phihp.attitude_prior import AttitudePrior
 from flight_rl.control.phihp.controller import TrainedLoop
 from flight_rl.control.phihp.planner import PlannerSettings
 from flight_rl.control.phihp.prior import Prior
-from flight_rl.control.phihp.textbook import Textbook, default_textbook, textbook_of
+from flight_rl.control.phihp.textbook import Textbook, textbook_for
 from flight_rl.files import Settings
 from flight_rl.flight.injector import FaultInjector
 from flight_rl.flight.references import Manoeuvre, Sine
@@ -91,9 +91,7 @@ def train_loops(
     """Learn both loops. `on_stage` is told what each of the `STAGES` has done."""
     generator = np.random.default_rng(seed)
     plant = load_plant(settings.aircraft)
-    airframe, textbook = plant.airframe, default_textbook()
-    if airframe.name != textbook.aircraft:
-        textbook = textbook_of(airframe).acting_like(textbook)  # as the preset's costs expect
+    airframe, textbook = plant.airframe, textbook_for(plant.airframe)
     conditions = settings.conditions or [
         Condition(altitude_m=airframe.altitude, airspeed_mps=airframe.airspeed)
     ]
