@@ -23,6 +23,10 @@ _SWEPT_DEG = np.arange(0.0, 36.0)
 _STALL_WITHOUT_PEAK = math.radians(15.0)
 _LEAST_ALPHA, _MOST_BANK = math.radians(-10.0), math.radians(10.0)
 _BALANCED = np.array([2e-3, 2e-3, 2e-3, 5e-3, 2e-4, 2e-4])  # the largest accelerations of a trim, SI
+_WELL_BALANCED = 0.01  # the share of those at which the search ends
+_MOST_TRIM_STEPS = 30
+_STEP_LENGTHS = 0.5 ** np.arange(8)  # tried in turn
+_LEAST_PROGRESS = 0.9999  # the share of the errors that a step may leave
 
 
 class Trim(NamedTuple):
@@ -80,30 +84,22 @@ class Survey:
 
     def trim(self, stall_alpha: float, travel: Floats) -> Trim:
         """Level flight below the stall and within that travel, or an error that says what is in the way."""
-        from scipy.optimize import least_squares
-
         limits = ((_LEAST_ALPHA, stall_alpha), (-_MOST_BANK, _MOST_BANK), *travel, (0.0, 1.0))
         low, high = np.array(limits).T
-        steps = np.array([*[_ANGLE_STEP] * 5, _THROTTLE_STEP])
 
-        def imbalance(unknowns: Floats) -> Floats:
-            return np.asarray(self._imbalance(Trim(*np.clip(unknowns, low, high))) / _BALANCED)
+        def at(position: Floats) -> Trim:
+            return Trim(*(low + np.clip(position, 0, 1) * (high - low)).tolist())
 
-        found = least_squares(
-            imbalance,
-            np.clip(self._guess, low, high),
-            lambda unknowns: _jacobian(imbalance, unknowns, steps),
-            bounds=(low, high),
-            x_scale=high - low,
-            xtol=1e-5,
-            ftol=1e-4,
-            max_nfev=30,
+        position, imbalance = _least_squares(
+            lambda position: self._imbalance(at(position)) / _BALANCED,
+            np.clip((self._guess - low) / (high - low), 0, 1),
+            np.array([*[_ANGLE_STEP] * 5, _THROTTLE_STEP]) / (high - low),
         )
-        if np.abs(found.fun).max() > 1:
+        if np.abs(imbalance).max() > 1:
             altitude, airspeed = self._condition
-            obstacle = _obstacle((found.x - low) / (high - low), found.fun)
+            obstacle = _obstacle(position, imbalance)
             raise InputError(f"it cannot be trimmed at {altitude:g} m and {airspeed:g} m/s: {obstacle}")
-        return Trim(*found.x.tolist())
+        return at(position)
 
     def state_matrix(self, trim: Trim) -> Floats:
         """Of `Airframe`."""
@@ -154,6 +150,31 @@ class Survey:
 def _jacobian(function: Callable[[Floats], Floats], point: Floats, steps: Floats) -> Floats:
     differences = [function(point + step) - function(point - step) for step in np.diag(steps)]
     return np.asarray(np.column_stack(differences) / (2 * steps))
+
+
+def _least_squares(
+    errors_at: Callable[[Floats], Floats], point: Floats, steps: Floats
+) -> tuple[Floats, Floats]:
+    """The point between 0 and 1 with the least errors, and those errors, by projected Gauss-Newton steps.
+
+    SciPy's would add 40 MB and 0.4 s to each process of a flight.
+    """
+    errors = errors_at(point)
+    for _ in range(_MOST_TRIM_STEPS):
+        jacobian = _jacobian(errors_at, point, steps)
+        descent = -jacobian.T @ errors
+        free = np.where(descent > 0, point < 1, point > 0)
+        move = np.linalg.lstsq(jacobian * free, -errors, rcond=None)[0]
+        for length in _STEP_LENGTHS:
+            trial = np.clip(point + length * move, 0, 1)
+            if np.linalg.norm(trial_errors := errors_at(trial)) < _LEAST_PROGRESS * np.linalg.norm(errors):
+                break
+        else:
+            break
+        point, errors = trial, trial_errors
+        if np.abs(errors).max() < _WELL_BALANCED:
+            break
+    return point, errors
 
 
 def _obstacle(position: Floats, imbalance: Floats) -> str:
