@@ -1,7 +1,7 @@
 import pytest
 
 from flight_rl import InputError
-from flight_rl.outputs import locked, new_folder, replacing, write_atomically
+from flight_rl.outputs import claimed_folder, locked, new_folder, replacing, write_atomically
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
@@ -34,4 +34,13 @@ def test_a_folder_has_one_user_at_a_time(tmp_path):
     with locked(tmp_path), pytest.raises(InputError, match="in use"), locked(tmp_path):
         pass
     with locked(tmp_path):
+        pass
+
+
+def test_two_runs_cannot_share_a_chosen_folder_that_is_still_empty(tmp_path):
+    with (
+        claimed_folder(tmp_path, ""),
+        pytest.raises(InputError, match="in use"),
+        claimed_folder(tmp_path, ""),
+    ):
         pass

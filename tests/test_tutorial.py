@@ -51,7 +51,7 @@ def test_two_commands_take_a_short_file_to_a_report_against_hybrid_and_indi(tmp_
     assert json.loads((folder / "mine/result.json").read_text())["within_limits"]
     pairs = {(row["A"], row["B"]): row for row in table(folder / "compare/tables/pairs.csv")}
     assert list(pairs) == [(mine, "hybrid"), (mine, "indi"), ("hybrid", "indi")]
-    assert pairs[mine, "hybrid"]["Both completed"] == "10"
+    assert pairs[mine, "hybrid"]["Both completed"] == "40"
     assert float(pairs[mine, "hybrid"]["Mean nMAE, A less B, low"]) > 0
     assert (folder / "compare/figures/pairs.pdf").read_bytes().startswith(b"%PDF")
     assert "Paired comparisons" in (folder / "compare/report.html").read_text(encoding="utf-8")

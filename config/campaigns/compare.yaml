@@ -4,7 +4,7 @@ description: >-
   hardware.
 controllers: [hybrid, indi]
 scenarios: [nominal, flight_test]
-draws: 5
+draws: 20
 vary:
   reference:
     roll:

@@ -12,6 +12,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from flight_rl.errors import InputError
+from flight_rl.paths import typed_path, written_path
 from flight_rl.yaml_text import parse_yaml
 
 CONFIG = Path(__file__).parent / "config"
@@ -87,7 +88,7 @@ def built_in_names(folder: str) -> list[str]:
 
 def locate(name: str | os.PathLike[str], folder: str) -> Path:
     """The user's file of that name, or else the built-in one in `config/<folder>`."""
-    path = Path(name).expanduser()
+    path = typed_path(name)
     if path.is_file():
         return path
     key, valid = str(name).lower(), built_in_names(folder)
@@ -159,7 +160,7 @@ def read_extended(
             break
         if not isinstance(parent, str) or not parent:
             raise InputError(f"{path}: extends: give one file or built-in name, not {parent!r:.60}")
-        beside = path.parent / _as_path(parent)
+        beside = path.parent / written_path(parent)
         try:
             parent_path = locate(beside if beside.is_file() else parent, folder)
         except InputError as error:
@@ -175,17 +176,13 @@ def read_extended(
     return merged
 
 
-def _as_path(typed: str) -> Path:
-    return Path(os.path.expanduser(typed.replace("\\", "/")))  # noqa: PTH111 (Path's raises on ~nobody)
-
-
 def _anchor(data: Any, dotted_key: str, folder: Path) -> None:
     *parents, key = dotted_key.split(".")
     for parent in parents:
         data = data.get(parent) if isinstance(data, dict) else None
     if isinstance(data, dict) and isinstance(value := data.get(key), str):
         file = value.partition(".py:")[0] + ".py" if ".py:" in value else value
-        if value and (beside := folder / _as_path(file)).exists():
+        if value and (beside := folder / written_path(file)).exists():
             data[key] = f"{beside.resolve()}{value.removeprefix(file)}"
 
 

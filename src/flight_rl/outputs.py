@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from flight_rl.errors import FlightRlError, InputError
+from flight_rl.paths import typed_path
 
 
 @dataclass
@@ -27,7 +28,7 @@ def new_file(chosen: Path | None, default: str) -> Iterator[NewFile]:
 
     It appears whole or not at all. Its name is taken last, so that commands which run at once get one each.
     """
-    first = Path(default) if chosen is None else chosen.expanduser()
+    first = Path(default) if chosen is None else typed_path(chosen)
     exists = InputError(f"{first} already exists; choose a new file name")
     if chosen is not None and os.path.lexists(first):
         raise exists
@@ -95,11 +96,18 @@ def locked(folder: Path) -> Iterator[None]:
 def new_folder(chosen: Path | None, label: str) -> Path:
     """An empty folder for results: the user's choice, or else a new one under `runs/` named after `label`."""
     try:
-        return _numbered_folder(label) if chosen is None else _empty_folder(chosen.expanduser())
+        return _numbered_folder(label) if chosen is None else _empty_folder(typed_path(chosen))
     except OSError as error:
         raise FlightRlError(
             f"cannot make the folder {error.filename}: {error.strerror}; choose another"
         ) from None
+
+
+@contextmanager
+def claimed_folder(chosen: Path | None, label: str) -> Iterator[Path]:
+    """`new_folder`, locked, since two runs that start at once would both find it empty."""
+    with locked(folder := new_folder(chosen, label)):
+        yield _empty_folder(folder)
 
 
 def _empty_folder(folder: Path) -> Path:

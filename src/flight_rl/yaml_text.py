@@ -24,6 +24,10 @@ _MERGE_KEY = "<<"
 _SPLIT_NUMBER = re.compile(r"(?:.*; *)?([-+]?\d+),(\d+(?:[eE][-+]?\d+)?)(;.*)?")
 
 
+class Quoted(str):
+    """Text that stood in quotes, for values whose type no model gives."""
+
+
 def parse_yaml(content: bytes, source: object) -> dict[str, Any]:
     """A YAML mapping, with every scalar but `null` as text."""
     try:
@@ -55,7 +59,9 @@ def _unpack(node: yaml.Node, depth: int, count: Iterator[int]) -> Any:
     if node.tag not in yaml.SafeLoader.yaml_constructors:
         raise _refusal(f"the tag {node.tag!r} is not allowed", node)
     if isinstance(node, yaml.ScalarNode):
-        return None if node.tag.endswith(":null") and node.value else node.value
+        if node.tag.endswith(":null") and node.value:
+            return None
+        return Quoted(node.value) if node.style else node.value
     if isinstance(node, yaml.SequenceNode):
         _refuse_decimal_commas(node.value)
         return [_unpack(item, depth + 1, count) for item in node.value]

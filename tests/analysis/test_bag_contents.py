@@ -13,6 +13,7 @@ from flight_rl.analysis.export import export_flight
 from flight_rl.analysis.replay import replay
 from flight_rl.flight.loop import Flight
 from flight_rl.plants.aircraft import load_plant
+from flight_rl.recording import bag_writer, mcap_reader
 from flight_rl.recording.bag_steps import HeldSteps, to_step
 from flight_rl.recording.bag_writer import record
 
@@ -175,3 +176,13 @@ def test_a_thinned_trace_holds_the_learners_latest_report(tmp_path, monkeypatch)
     np.testing.assert_equal(trace["state"], [sample.state for sample in samples[::7]])
     reports = [samples[step // 10 * 10].learner.effectiveness for step in range(0, 100, 7)]
     np.testing.assert_equal(trace["identified"], reports)
+
+
+def test_an_export_is_the_same_however_the_bag_is_cut_into_blocks(law, tmp_path, monkeypatch):
+    monkeypatch.setattr(bag_writer, "_CHUNK_STEPS", 3)
+    for number, controller in enumerate((law, "paper-hybrid")):
+        fly(path := tmp_path / str(number), controller)
+        whole = exported(path)
+        with monkeypatch.context() as patch:
+            patch.setattr(mcap_reader, "BATCH_BYTES", 1)
+            assert exported(path) == whole

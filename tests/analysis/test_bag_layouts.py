@@ -5,18 +5,21 @@ import shutil
 import sqlite3
 import tempfile
 from contextlib import closing
+from dataclasses import replace
+from io import BytesIO
 
 import numpy as np
 import pytest
 import zstandard
 from mcap.reader import NonSeekingReader, SeekingReader
+from mcap.records import MessageIndex
 from mcap.writer import CompressionType, IndexType, Writer
 from rosbags import rosbag2
 
 from flight_rl import FlightRlError, InputError, Scenario, load_controller
 from flight_rl.analysis.bag_reader import Bag
 from flight_rl.flight.loop import Flight
-from flight_rl.recording import bag_storage, mcap_reader
+from flight_rl.recording import bag_storage, bag_writer, mcap_reader
 from flight_rl.recording.bag_types import typestore
 from flight_rl.recording.bag_writer import record
 from flight_rl.recording.cdr import tick_of
@@ -98,12 +101,7 @@ def test_our_indexes_and_checksums_satisfy_another_reader(flown):
     with (flown[0] / "bag_0.mcap").open("rb") as file:
         reader = SeekingReader(file, validate_crcs=True)
         assert reader.get_summary().statistics.message_count == len(flown[1])
-        states = [
-            message
-            for *_, message in reader.iter_messages(
-                ["/state"],
-            )
-        ]
+        states = [message for *_, message in reader.iter_messages(["/state"])]
         assert [tick_of(message.data) for message in states] == list(range(STEPS))
         assert "relative_file_paths" in next(reader.iter_metadata()).metadata["serialized_metadata"]
 
@@ -120,6 +118,24 @@ def test_our_indexes_and_checksums_satisfy_another_reader(flown):
 )
 def test_any_mcap_layout_with_jittering_receive_times(options, flown, tmp_path):
     assert notes_on(write_mcap(tmp_path / "a.mcap", flown[1], 10**9, **options), flown[2]) == []
+
+
+def test_indexes_spare_the_walk_through_the_records_and_wrong_ones_are_ignored(flown, tmp_path, monkeypatch):
+    monkeypatch.setattr(bag_writer, "_CHUNK_STEPS", 10)
+    fly(tmp_path / "bag")
+    walks, find_edges = [], mcap_reader._find_edges
+    monkeypatch.setattr(mcap_reader, "_find_edges", lambda records: walks.append(1) or find_edges(records))
+    content = (tmp_path / "bag/bag_0.mcap").read_bytes()
+    batches = list(mcap_reader.McapReader(BytesIO(content)).batches())
+    assert 0 < len(walks) < len(batches) / 2
+
+    add = MessageIndex.write
+    monkeypatch.setattr(
+        MessageIndex,
+        "write",
+        lambda own, to: add(replace(own, records=[(t, at + 1) for t, at in own.records]), to),
+    )
+    assert notes_on(write_mcap(tmp_path / "wrong.mcap", flown[1]), flown[2]) == []
 
 
 ORDERS = {
@@ -162,6 +178,7 @@ def test_split_files_of_which_one_is_gone_or_being_compressed(flown, tmp_path):
     )
     (tmp_path / "a_3.mcap.zstd").write_bytes(zstandard.compress(files[3].read_bytes())[:100])
     assert notes_on(tmp_path, flown[2]) == []
+    assert "give its folder" in notes_on(files[0], flown[2][:5])[0]
     files[-1].unlink()
     assert notes_on(tmp_path, flown[2][:-5]) == ["the bag lacks its files a_11.mcap"]
 

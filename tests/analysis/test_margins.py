@@ -105,3 +105,23 @@ def test_the_table_gives_decibels_phase_and_bounds(found):
     assert int(re.search(r"(\d+) deg", aileron)[1]) == pytest.approx(90 - math.degrees(6 * LOOP_DELAY), abs=2)
     assert rudder.endswith("> 1000 ms")
     assert [axes.get_title() for axes in draw(found).axes][-1] == "> 1000 ms"
+
+
+def test_a_slow_mode_that_the_start_excites_is_given_time(monkeypatch):
+    pole, gain = 0.1, 0.2
+
+    class Slow(ThreeLags):
+        _growths = (math.exp(pole * DT), *ThreeLags._growths[1:])
+
+        def reset(self, conditions):
+            state = super().reset(conditions)
+            self._rates[0] = 0.05
+            return state
+
+    controller = RateFeedback()
+    controller.gains = -np.array([gain, *GAINS[1:]]) / POWERS
+    for unsearched in ("GAINS_UP", "DELAYS"):
+        monkeypatch.setattr(f"flight_rl.analysis.margins.{unsearched}", ())
+    elevator = find_margins(Scenario(), controller, Slow()).surfaces["elevator"]
+    assert elevator.settling_s == 90
+    assert elevator.gain_down.value == pytest.approx(pole / gain, rel=0.08)

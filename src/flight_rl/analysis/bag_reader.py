@@ -13,6 +13,7 @@ import numpy as np
 from flight_rl.control.interface import DT
 from flight_rl.errors import InputError
 from flight_rl.files import check_version
+from flight_rl.paths import typed_path
 from flight_rl.recording import messages
 from flight_rl.recording.bag_blocks import Block, join_steps
 from flight_rl.recording.bag_storage import Storage
@@ -37,7 +38,7 @@ class Bag:
     """
 
     def __init__(self, path: str | os.PathLike[str], namespace: str | None = None) -> None:
-        self.path = Path(path).expanduser()
+        self.path = typed_path(path)
         self.notes: list[str] = []
         self._readings_kept: int | None = None
         with ExitStack() as resources:
@@ -51,6 +52,8 @@ class Bag:
             self._resources = resources.pop_all()
         if self._storage.cut_short:
             self.note("the bag was not closed; it is read up to its last whole step")
+        if self._storage.is_part:
+            self.note("only this file is read; if the bag was split, give its folder for the whole flight")
         if self._storage.missing_files:
             self.note(f"the bag lacks its files {', '.join(self._storage.missing_files)}")
 
@@ -155,6 +158,8 @@ class Bag:
 
     def require(self, topics: Collection[Topic]) -> None:
         """Name the topics, of these, that the bag lacks."""
+        if self._setup is not None and not self.names.keys() & set(EVERY_STEP):
+            raise InputError(f"{self.path} holds no whole step of a flight; record for longer")
         if lacking := [f"{self._namespace}/{t.name} ({t.type})" for t in topics if t not in self.names]:
             raise InputError(
                 f"{self.path} has no messages on {', '.join(lacking)}; record with `ros2 bag record -a`"

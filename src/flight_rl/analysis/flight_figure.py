@@ -14,7 +14,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from flight_rl.analysis.flight_panels import DrawnFlight, Panel, all_panels, any_has, compact_panels
-from flight_rl.analysis.style import COLOURS, styled
+from flight_rl.analysis.style import COLOURS, shortened, styled
 from flight_rl.control.interface import STATES
 
 __all__ = ["DrawnFlight", "draw_flights"]
@@ -126,11 +126,7 @@ def _legend(
 ) -> tuple[list[Artist], list[str]]:
     entries: list[tuple[Artist, str]] = []
     for index, flight in enumerate(flights):
-        label = (
-            flight.label
-            if len(flight.label) <= _LONGEST_LABEL
-            else "..." + flight.label[3 - _LONGEST_LABEL :]
-        )
+        label = shortened(flight.label, _LONGEST_LABEL)
         if flight.lost:
             label += f", lost at {flight.trace['time'][-1]:.0f} s"
         entries.append((Line2D([], [], color=COLOURS[index % len(COLOURS)], linewidth=1.6), label))

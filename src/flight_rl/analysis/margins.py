@@ -2,9 +2,10 @@
 
 import math
 import os
-from collections.abc import Callable
+from contextlib import closing
 from dataclasses import asdict, dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from flight_rl.flight.loop import Flight, load_flight
 from flight_rl.flight.scenario import Scenario
 from flight_rl.flight.simulator import Simulator
 from flight_rl.jobs.progress import progress_bar
+from flight_rl.jobs.workers import LocalWorkers, available_cores
 from flight_rl.plants.aircraft import AircraftLike
 from flight_rl.plants.interface import Plant
 
@@ -24,23 +26,36 @@ GAINS_UP = (1.5, 2.0, 3.0, 4.5, 7.0, 11.0, 18.0, 30.0)
 GAINS_DOWN = (0.7, 0.5, 0.3, 0.2, 0.1)
 DELAYS = (0.02, 0.05, 0.1, 0.2, 0.35, 0.6, 1.0)  # s
 
-_FAULT_ONSET, _SETTLING, _TRANSIENT, _WINDOW = 2.0, 15.0, 6.0, 12.0  # s
+
+class Timing(NamedTuple):
+    """A trial flies level, is altered and kicked, and after `_TRANSIENT` is watched for two windows."""
+
+    settling_s: float
+    window_s: float
+
+
+_USUAL, _SLOW = Timing(15.0, 12.0), Timing(90.0, 36.0)
+_FAULT_ONSET, _TRANSIENT = 2.0, 6.0  # s
 _KICK = 1.5  # deg/s, that it would leave if nothing opposed it
 _KICK_LAG = 0.05  # s
 _LARGEST_KICK = 0.25  # of the travel
 _DECAY = 0.8  # from one window to the next
 _FLOOR, _LIMIT_CYCLE = 0.02, 0.3  # deg/s
 _ABOVE_NOMINAL = 3.0  # times what is left in the loop as it is, as from rounded readings
+_SETTLED = 0.5  # the share of that which a slow mode has lost after the longer settling
 _PRECISION = 0.02  # relative
 _FINEST_DELAY = 0.001  # s
+_PADDING = 16  # times the signal's length, for a finer spectrum
+_LEAST_CYCLES = 1.25  # in a window, for a motion to count as an oscillation
 _RATES = (Q, P, R)  # that each surface moves
 
 CRITERION = (
-    f"After {_SETTLING:g} s of level flight without noise or rough air, one surface's command is scaled or "
-    f"delayed, and given a kick worth {_KICK:g} deg/s. The loop is stable if control is kept and the true "
-    f"body rates die away: over the last {_WINDOW:g} s of {_TRANSIENT + 2 * _WINDOW:g} their standard "
+    f"After {_USUAL.settling_s:g} s of level flight without noise or rough air, one surface's command is "
+    f"scaled or delayed, and given a kick worth {_KICK:g} deg/s. The loop is stable if control is kept and "
+    f"the true body rates die away: over the second of two windows of {_USUAL.window_s:g} s their standard "
     f"deviation is below {_FLOOR:g} deg/s (up to {_LIMIT_CYCLE:g} if the unaltered loop does not rest), or "
-    f"below both the kick and {_DECAY:g} of that over the {_WINDOW:g} s before."
+    f"below both the kick and {_DECAY:g} of that over the first. A loop that settles slowly gets "
+    f"{_SLOW.settling_s:g} s, and windows of {_SLOW.window_s:g} s."
 )
 
 
@@ -73,6 +88,8 @@ class SurfaceMargins:
     gain_down: Margin | None
     delay_s: Margin | None
     trials: list[Trial]
+    settling_s: float
+    window_s: float
 
 
 @dataclass(frozen=True)
@@ -97,15 +114,31 @@ def find_margins(
     aircraft: AircraftLike | None = None,
     *,
     progress: bool = False,
+    parallel: bool = False,
 ) -> Margins:
-    """The margins at the scenario's start, with its servos, sensors, steady wind and lasting faults."""
+    """The margins at the scenario's start, with its servos, sensors, steady wind and lasting faults.
+
+    With `parallel`, each surface gets a process, to which the controller and the aircraft are pickled.
+    """
     scenario, pilot, plant = load_flight(scenario, controller, aircraft)
-    level = _level_flight(scenario, plant)
-    surfaces = {}
-    with progress_bar("margins", 3 * len(SURFACES), progress) as advance:
-        for index, name in enumerate(SURFACES):
-            surfaces[name] = _Search(level, pilot, plant, index).run(advance)
-    return Margins(scenario.name, pilot.name, plant.name, surfaces)
+    level, surfaces = _level_flight(scenario, plant), range(len(SURFACES))
+    with progress_bar("margins", len(SURFACES), progress) as advance:
+        if parallel and available_cores() > 1:
+            with closing(LocalWorkers(len(SURFACES))) as workers:
+                tasks = [partial(_load_and_search, level, controller, aircraft, index) for index in surfaces]
+                found = workers.compute(tasks, advance)
+        else:
+            found = []
+            for index in surfaces:
+                found.append(_Search(level, pilot, plant, index).run())
+                advance(1)
+    return Margins(scenario.name, pilot.name, plant.name, dict(zip(SURFACES, found, strict=True)))
+
+
+def _load_and_search(
+    level: Scenario, controller: ControllerLike, aircraft: AircraftLike | None, surface: int
+) -> SurfaceMargins:
+    return _Search(*load_flight(level, controller, aircraft), surface).run()
 
 
 def _level_flight(scenario: Scenario, plant: Plant) -> Scenario:
@@ -120,7 +153,7 @@ def _level_flight(scenario: Scenario, plant: Plant) -> Scenario:
         held["airspeed"] = [{"at_s": 0.0, "to_mps": scenario.airspeed_mps}]
     lasting = (fault for fault in scenario.faults if fault.until_s is None and fault.kind != "oscillation")
     keys |= {
-        "duration_s": _SETTLING + _TRANSIENT + 2 * _WINDOW,
+        "duration_s": None,
         "reference": held,
         "faults": [fault.model_copy(update={"at_s": _FAULT_ONSET}) for fault in lasting],
         "sensors": {
@@ -138,14 +171,16 @@ def _level_flight(scenario: Scenario, plant: Plant) -> Scenario:
 class _Probe(FaultInjector):
     """Before the faults, u becomes u_0 + gain (u(t - delay) - u_0) + kick. u_0 is the settled command."""
 
-    def __init__(self, simulator: Simulator, surface: int, gain: float, delay: float) -> None:
+    def __init__(
+        self, simulator: Simulator, surface: int, gain: float, delay: float, settling: float
+    ) -> None:
         airframe = simulator.airframe
         super().__init__(simulator.scenario.faults, airframe)
         self.rates: list[Vector] = []
         self._simulator, self._surface, self._gain = simulator, surface, gain
         self._whole_steps, self._fraction = int(delay / DT), delay / DT % 1.0
         self._commands: list[float] = []
-        self._start = step_at(_SETTLING)
+        self._start = step_at(settling)
         power = abs(airframe.input_matrix[_RATES[surface]][surface])
         power *= (simulator.scenario.airspeed_mps / airframe.airspeed) ** 2
         largest = _LARGEST_KICK * airframe.command_high[surface]
@@ -170,19 +205,28 @@ class _Search:
     def __init__(self, scenario: Scenario, controller: Controller, plant: Plant, surface: int) -> None:
         self._scenario, self._controller, self._plant, self._surface = scenario, controller, plant, surface
         self._trials: list[Trial] = []
-        self._floor = _LIMIT_CYCLE
+        self._floor, self._timing = _LIMIT_CYCLE, _USUAL
 
-    def run(self, advance: Callable[[int], None]) -> SurfaceMargins:
-        nominal = self._fly(1.0, 0.0)
+    def run(self) -> SurfaceMargins:
+        nominal = self._settle()
         if not nominal.stable:
-            advance(3)
-            return SurfaceMargins(False, None, None, None, self._trials)
+            return SurfaceMargins(False, None, None, None, self._trials, *self._timing)
         self._floor = max(_FLOOR, min(_ABOVE_NOMINAL * (nominal.residual_dps or 0.0), _LIMIT_CYCLE))
-        margins = []
-        for is_gain, values in ((True, GAINS_UP), (True, GAINS_DOWN), (False, DELAYS)):
-            margins.append(self._margin(is_gain, values))
-            advance(1)
-        return SurfaceMargins(True, margins[0], margins[1], margins[2], self._trials)
+        gains = self._margin(True, GAINS_UP), self._margin(True, GAINS_DOWN)
+        return SurfaceMargins(True, *gains, self._margin(False, DELAYS), self._trials, *self._timing)
+
+    def _settle(self) -> Trial:
+        """Choose the timing by flying the loop as it is. A slow mode needs time to rest, or to grow."""
+        nominal = self._fly(1.0, 0.0)
+        if (left := nominal.residual_dps or 0.0) > _FLOOR:
+            self._timing = _SLOW
+            later = self._fly(1.0, 0.0)
+            if later.residual_dps is not None and later.residual_dps < _SETTLED * left:
+                nominal = later
+            else:
+                self._timing = _USUAL
+        self._trials = [nominal]
+        return nominal
 
     def _margin(self, is_gain: bool, values: tuple[float, ...]) -> Margin:
         def fly(value: float) -> Trial:
@@ -204,8 +248,12 @@ class _Search:
         return Margin(stable, True, beyond.frequency_hz)
 
     def _fly(self, gain: float, delay: float) -> Trial:
-        flight = Flight(self._scenario, self._controller, plant=self._plant)
-        flight.injector = probe = _Probe(flight.simulator, self._surface, gain, delay)
+        settling, window = self._timing
+        duration = settling + _TRANSIENT + 2 * window
+        flight = Flight(
+            self._scenario.model_copy(update={"duration_s": duration}), self._controller, plant=self._plant
+        )
+        flight.injector = probe = _Probe(flight.simulator, self._surface, gain, delay, settling)
         if flight.run().outcome == "lost_control":
             trial = Trial(gain, delay, False, None, None)
         else:
@@ -220,7 +268,7 @@ class _Search:
 
 def _frequency(signal: Vector) -> float | None:
     """The strongest in Hz; None for a drift, which does not complete a cycle."""
-    padded = 16 * len(signal)
+    padded = _PADDING * len(signal)
     spectrum = np.abs(np.fft.rfft((signal - signal.mean()) * np.hanning(len(signal)), padded))
     frequency = float(np.fft.rfftfreq(padded, DT)[spectrum.argmax()])
-    return frequency if frequency * _WINDOW > 1.25 else None
+    return frequency if frequency * len(signal) * DT > _LEAST_CYCLES else None

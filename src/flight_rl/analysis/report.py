@@ -17,16 +17,17 @@ Drawing = Callable[[], tuple[bytes, bytes]]
 """Gives a figure as PNG and as PDF."""
 
 _STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
 h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccc }
 .table { overflow-x: auto }
 table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .7rem; text-align: left; border-bottom: 1px solid #e3e3e3; vertical-align: top }
 th { border-bottom: 1px solid #666 }
+.number { white-space: nowrap }
 figure { margin: 1.5rem 0 }
 img { max-width: 100% }
 caption, figcaption { color: #555; font-size: 14px; text-align: left }
-pre { background: #f4f4f4; padding: .7rem; overflow-x: auto }
+pre { background: #f4f4f4; padding: .7rem; white-space: pre-wrap }
 """
 
 
@@ -116,4 +117,8 @@ def format_cell(cell: object) -> str:
 
 
 def _row(tag: str, cells: Sequence[object]) -> str:
-    return "<tr>" + "".join(f"<{tag}>{escape(format_cell(cell))}</{tag}>" for cell in cells) + "</tr>\n"
+    starts = (tag if isinstance(cell, str) else f'{tag} class="number"' for cell in cells)
+    texts = (escape(format_cell(cell)) for cell in cells)
+    return (
+        f"<tr>{''.join(f'<{start}>{text}</{tag}>' for start, text in zip(starts, texts, strict=True))}</tr>\n"
+    )

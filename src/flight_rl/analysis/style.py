@@ -82,6 +82,12 @@ def render(figure: "Figure", file_format: str = "png", dpi: int = 150) -> bytes:
     return buffer.getvalue()
 
 
+def shortened(label: str, longest: int) -> str:
+    """A long name loses its middle: its start and its end tell folders or arguments apart."""
+    start = longest // 4
+    return label if len(label) <= longest else f"{label[:start]}...{label[start + 3 - longest :]}"
+
+
 def plain_log_ticks(axis: "Axis") -> None:
     """Label a logarithmic axis 0.1, 1, 10: its default labels need the mathematical text that is off."""
     from matplotlib.ticker import LogLocator, NullFormatter

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from flight_rl.cli.long_runs import Out, Workers, resumable_folder
+from flight_rl.cli.output import users_code
 from flight_rl.errors import FlightRlError, InputError
 
 if TYPE_CHECKING:
@@ -41,13 +42,16 @@ def campaign(
         raise InputError("--json goes with --row; a whole campaign's results are in flights.csv")
     if row is not None and (workers or scheduler):
         raise InputError("--row flies one flight here; leave out --workers and --scheduler")
-    plan = load_campaign(file, controllers or (), draws, aircraft or ())
+    with users_code():
+        plan = load_campaign(file, controllers or (), draws, aircraft or ())
     if row is not None:
         from flight_rl.cli.single_flight import fly_and_report
 
         flight = plan.flight(row)
+        with users_code():
+            scenario = plan.scenario(flight)
         fly_and_report(
-            plan.scenario(flight),
+            scenario,
             plan.controller(flight).spec,
             flight.seed,
             graph="none",
@@ -65,7 +69,7 @@ def campaign(
     command = shlex.join(
         ["flight-rl", "campaign", file, *options, *(("--draws", str(draws)) if draws else ())]
     )
-    with resumable_folder(out, plan.settings.name) as folder:
+    with resumable_folder(out, plan.settings.name) as folder, users_code():
         summary = run_campaign(plan, folder, command, workers=workers, scheduler=scheduler)
     _print_summary(summary, list(plan.controllers))
     print(folder / TABLE, folder / REPORT, sep="\n")

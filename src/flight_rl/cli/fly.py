@@ -1,10 +1,11 @@
 """`flight-rl fly`."""
 
 from enum import Enum
-from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from flight_rl.cli.output import NewFolder, users_code
 
 
 class Graph(str, Enum):
@@ -54,10 +55,7 @@ def fly(
         list[str] | None,
         typer.Option(metavar="ROLE", help="Wait for your own node in this one's place; may be repeated."),
     ] = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="A new or empty folder. [default: a new one under runs/]"),
-    ] = None,
+    out: NewFolder = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print only the result, as JSON.")] = False,
     namespace: Annotated[str | None, typer.Option(metavar="NAME", help="The graph's ROS namespace.")] = None,
 ) -> None:
@@ -67,8 +65,10 @@ def fly(
     from flight_rl.flight.scenario import load_scenario
     from flight_rl.ros.roles import parse_external
 
+    with users_code():
+        conditions = load_scenario(scenario, aircraft)
     fly_and_report(
-        load_scenario(scenario, aircraft),
+        conditions,
         ControllerSpec.parse(controller),
         seed,
         graph=None if graph is None else graph.value,

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from flight_rl.errors import FlightRlError
+from flight_rl.paths import typed_path
 
 Out = Annotated[
     Path | None,
@@ -25,7 +26,7 @@ def resumable_folder(chosen: Path | None, label: str) -> Iterator[Path]:
     """The run's folder. Ctrl-C or SIGTERM ends the run with a message that says how to go on."""
     from flight_rl.outputs import new_folder
 
-    folder = new_folder(None, label) if chosen is None else chosen.expanduser()
+    folder = new_folder(None, label) if chosen is None else typed_path(chosen)
     print(f"Writing to {folder}", file=sys.stderr, flush=True)
     try:
         yield folder

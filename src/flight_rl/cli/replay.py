@@ -8,6 +8,7 @@ import typer
 
 from flight_rl.cli.bag_options import BAG_HELP, Namespace
 from flight_rl.cli.fly import Graph
+from flight_rl.cli.output import users_code
 from flight_rl.errors import InputError
 
 
@@ -54,7 +55,7 @@ def replay(
         raise InputError("--watch shows a playback; add --playback")
     if speed and graph is Graph.none:
         raise InputError("--speed paces a graph for its viewers, and --graph none has none; leave one out")
-    with progress_bar("steps", None, shown=not watch) as advance:
+    with progress_bar("steps", None, shown=not watch) as advance, users_code():
         if playback:
             report = play_back(
                 bag,

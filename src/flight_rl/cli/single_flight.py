@@ -3,13 +3,14 @@
 import json
 import sys
 import time
-from collections.abc import Sequence
-from contextlib import redirect_stdout, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import typer
 
 from flight_rl.airframe import Airframe
+from flight_rl.cli.output import results_folder, users_code
 from flight_rl.control.interface import DT
 from flight_rl.control.registry import load_controller
 from flight_rl.control.spec import ControllerSpec
@@ -19,7 +20,7 @@ from flight_rl.flight.scenario import Scenario
 from flight_rl.flight.score import Result
 from flight_rl.flight.trace import Trace
 from flight_rl.jobs.progress import progress_bar
-from flight_rl.outputs import new_folder, write_atomically
+from flight_rl.outputs import write_atomically
 from flight_rl.plants.aircraft import load_plant
 from flight_rl.plants.interface import Plant
 from flight_rl.recording.bag_writer import record
@@ -54,12 +55,9 @@ def fly_and_report(
     )
     if watch:
         require_extra("viser", "watch")
-    plant = load_plant(scenario.aircraft)
-    folder = new_folder(out, f"{scenario.name}-{Path(controller.name).name}")
-    bag, trace = folder / "bag", Trace()
-    try:
-        # What a user's controller prints must stay out of the result.
-        with progress_bar(scenario.name, scenario.steps, not watch) as advance, redirect_stdout(sys.stderr):
+    with users_code(), results_folder(out, f"{scenario.name}-{Path(controller.name).name}") as folder:
+        plant, bag, trace = load_plant(scenario.aircraft), folder / "bag", Trace()
+        with progress_bar(scenario.name, scenario.steps, not watch) as advance, _naming_what_is_kept(bag):
 
             def show_progress(sample: Sample) -> None:
                 if (sample.step + 1) % _STEPS_PER_UPDATE == 0:
@@ -81,21 +79,25 @@ def fly_and_report(
                     external=external,
                     watch=watch,
                 )
-    except KeyboardInterrupt:
-        kept = f"; what was flown is in {bag}" if bag.exists() else " before the flight began"
-        raise FlightRlError(f"interrupted{kept}") from None
-    finally:
-        if out is None:
-            with suppress(OSError):
-                folder.rmdir()  # which only goes if the flight never began
-    text = json.dumps(result.as_dict(), indent=2)
-    write_atomically(folder / "result.json", f"{text}\n".encode())
-    print(text if as_json else _describe(result), flush=True)
-    if len(trace):
-        _draw(folder, result, trace, scenario, plant.airframe)
+        text = json.dumps(result.as_dict(), indent=2)
+        write_atomically(folder / "result.json", f"{text}\n".encode())
+    try:
+        print(text if as_json else _describe(result), flush=True)
+    finally:  # also when a pipe's reader has gone
+        if len(trace):
+            _draw(folder, result, trace, scenario, plant.airframe)
     print(f"Saved in {folder}", file=sys.stderr)
     if result.outcome == "lost_control":
         raise typer.Exit(LOST_CONTROL_STATUS)
+
+
+@contextmanager
+def _naming_what_is_kept(bag: Path) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        kept = f"; what was flown is in {bag}" if bag.exists() else " before the flight began"
+        raise FlightRlError(f"interrupted{kept}") from None
 
 
 def _choose_graph(wanted: str | None, options: dict[str, bool]) -> str:

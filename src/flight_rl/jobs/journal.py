@@ -106,7 +106,7 @@ class Journal:
         if changed:
             raise InputError(
                 f"{self._path.parent} holds a run that differs in: {', '.join(changed)}; "
-                "resume it as it was begun, or choose another folder"
+                "resume it as it was begun, with the same files and release, or choose another folder"
             )
 
     @contextmanager

@@ -8,17 +8,12 @@ from flight_rl.errors import FlightRlError, InputError
 from flight_rl.jobs.cluster import ClusterWorkers
 from flight_rl.jobs.journal import JobResult, Journal, Upgrade
 from flight_rl.jobs.progress import progress_bar
-from flight_rl.jobs.workers import LocalWorkers, Pending, Workers, available_cores
+from flight_rl.jobs.workers import LocalWorkers, Pending, Value, Workers, available_cores
 from flight_rl.outputs import new_folder
 
 JOURNAL = "journal.sqlite"
 
 Job = TypeVar("Job")
-Value = TypeVar("Value")
-
-
-def _call(task: Callable[[], Value]) -> Value:
-    return task()
 
 
 class JobRunner:
@@ -88,12 +83,9 @@ class JobRunner:
 
     def compute(self, tasks: Sequence[Callable[[], Value]]) -> list[Value]:
         """The values of some tasks, from the local workers if there are any. Nothing is stored."""
-        if not isinstance(self._workers, LocalWorkers):
-            return [task() for task in tasks]
-        results = sorted(self._workers.run(_call, enumerate(tasks)), key=lambda result: result.position)
-        if error := next((result.error for result in results if result.error), None):
-            raise FlightRlError(error)
-        return [result.value for result in results]
+        if isinstance(self._workers, LocalWorkers):
+            return self._workers.compute(tasks)
+        return [task() for task in tasks]
 
     def results(self, stage: str) -> Iterator[JobResult]:
         """Read the results of a stage one at a time, in the order of its jobs."""

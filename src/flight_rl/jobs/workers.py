@@ -5,14 +5,15 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe, wait
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from flight_rl.errors import FlightRlError
 from flight_rl.jobs.journal import JobResult
 
+Value = TypeVar("Value")
 Work = Callable[[Any], Any]
 Pending = Iterator[tuple[int, Any]]
 
@@ -20,10 +21,8 @@ ATTEMPTS = 2
 _WAKE_SECONDS = 5.0
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _STDERR = 2
-# Ctrl-C reaches the whole group, and the parent answers it.
 _WORKER = f"""
 import sys; sys.path[:] = sys.argv[3:]
-import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)
 from {__name__} import _serve; _serve(int(sys.argv[1]), int(sys.argv[2]))
 """
 
@@ -46,6 +45,10 @@ def attempt(work: Work, position: int, job: Any) -> JobResult:
         return JobResult(position, error=str(error))
     except Exception as error:
         return JobResult(position, error=f"{type(error).__name__}: {error}")
+
+
+def _call(task: Callable[[], Value]) -> Value:
+    return task()
 
 
 def available_cores() -> int:
@@ -77,6 +80,18 @@ class LocalWorkers:
                 yield finished
         while self._busy:
             yield self._collect()
+
+    def compute(
+        self, tasks: Sequence[Callable[[], Value]], advance: Callable[[int], object] = id
+    ) -> list[Value]:
+        """The tasks' values, in order. The first to fail raises, after which the workers must be closed."""
+        values = {}
+        for result in self.run(_call, enumerate(tasks)):
+            if result.error is not None:
+                raise FlightRlError(result.error)
+            values[result.position] = result.value
+            advance(1)
+        return [values[position] for position in range(len(tasks))]
 
     def close(self) -> None:
         """End every process."""
@@ -117,7 +132,7 @@ class _Worker:
     def __init__(self) -> None:
         self.connection, far_end = Pipe()
         lifeline, self._lifeline = Pipe(duplex=False)  # which closes when this process ends, however it does
-        with far_end, lifeline:
+        with far_end, lifeline, _deaf_children():
             descriptors = far_end.fileno(), lifeline.fileno()
             self._process = subprocess.Popen(
                 [sys.executable, "-c", _WORKER, *map(str, (*descriptors, *sys.path))],
@@ -136,6 +151,16 @@ class _Worker:
         self.connection.close()
         self._lifeline.close()
         return self._process.wait()
+
+
+@contextmanager
+def _deaf_children() -> Iterator[None]:
+    """Ctrl-C reaches the whole group, and only the parent is to answer it. A child inherits the mask."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _serve(jobs: int, lifeline: int) -> None:

@@ -54,10 +54,11 @@ def join_steps(
     waiting: list[tuple[Batch, Integers]] = []  # with the tick of each message
     for batch, horizon in zip(batches, horizons, strict=False):
         batch = batch.only(list(channels.values()))
-        waiting.append((batch, ticks_of(batch)))
-        due = [held.take(is_due) for held, ticks in waiting if (is_due := ticks < horizon).any()]
+        ticks = ticks_of(batch)
+        due = [held.take(at < horizon) for held, at in (*waiting, (batch, ticks)) if np.any(at < horizon)]
+        waiting.append((batch.take(ticks >= horizon).compacted(), ticks[ticks >= horizon]))
         waiting = [
-            (held.take(rest), ticks[rest]) for held, ticks in waiting if (rest := ticks >= horizon).any()
+            (held.take(at >= horizon), at[at >= horizon]) for held, at in waiting if np.any(at >= horizon)
         ]
         if due and len((block := _whole_steps(Batch.joined(due), channels)).ticks):
             yield block

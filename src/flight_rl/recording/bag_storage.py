@@ -18,12 +18,14 @@ import yaml
 
 from flight_rl.errors import FlightRlError, InputError
 from flight_rl.recording.batches import Batch, Channel
+from flight_rl.recording.mcap_format import MAGIC
 from flight_rl.recording.mcap_reader import McapReader, unzstd
 
 METADATA_FILE = "metadata.yaml"
 
 _OUR_TYPES = "flight_rl_msgs/"
 _STORAGE_NAME = re.compile(r"[^.].*\.(mcap|db3)(\.zstd?)?", re.IGNORECASE | re.DOTALL)
+_PART_NUMBER = re.compile(r"_\d+(?=\.\w+$)")
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _SQLITE_MAGIC = b"SQLite format 3\0"
 _SQLITE_JOURNALS = ("-wal", "-journal")
@@ -46,8 +48,9 @@ class Storage:
             if path.is_dir() and not _storage_files(path) and (path / "bag").is_dir():
                 path /= "bag"
             self._files, self.missing_files = _listed_files(path) if path.is_dir() else ([path], [])
+            self.is_part = not path.is_dir() and _has_other_parts(path)
         if not self._files:
-            raise InputError(f"{path} is not a bag; give a folder with .mcap or .db3 files, or one such file")
+            raise _no_bag(path)
 
     def batches(self) -> Iterator[Batch]:
         """The messages of flight_rl_msgs' types, in the order of the files."""
@@ -76,10 +79,12 @@ class Storage:
 
     def _read(self, file: Path) -> Iterator[Batch]:
         with _opened(file) as stream:
-            is_database = stream.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
-        if is_database:
+            start = stream.read(len(_SQLITE_MAGIC))
+        if start == _SQLITE_MAGIC:
             yield from _read_database(self._plain_database(file))
             return
+        if not (start.startswith(MAGIC) or _STORAGE_NAME.fullmatch(file.name)):
+            raise _no_bag(file)
         with _opened(file) as stream:
             reader = McapReader(stream)
             yield from reader.batches()
@@ -109,6 +114,10 @@ class Storage:
         return self._copies[file]
 
 
+def _no_bag(path: Path) -> InputError:
+    return InputError(f"{path} is not a bag; give a folder with .mcap or .db3 files, or one such file")
+
+
 def _listed_files(folder: Path) -> tuple[list[Path], list[str]]:
     """The files that metadata.yaml lists, or else all that are there; and the names of any that are gone."""
     found = _storage_files(folder)
@@ -130,6 +139,15 @@ def _storage_files(folder: Path) -> list[Path]:
     names = sorted((file for file in folder.iterdir() if _STORAGE_NAME.fullmatch(file.name)), reverse=True)
     files = {_plain_name(file): file for file in names if file.is_file()}
     return [files[name] for name in sorted(files, key=lambda name: (len(name), name))]
+
+
+def _has_other_parts(file: Path) -> bool:
+    """Whether it is named as one of a split bag, and another is beside it."""
+    name = _plain_name(file)
+    with suppress(OSError):
+        others = {_plain_name(other) for other in _storage_files(file.parent)} - {name}
+        return any(_PART_NUMBER.sub("_0", other) == _PART_NUMBER.sub("_0", name) for other in others)
+    return False
 
 
 def _plain_name(file: Path) -> str:
@@ -167,4 +185,4 @@ def _with_plain_payloads(batch: Batch) -> Batch:
     payloads = [
         unzstd(BytesIO(data)).read() if data.startswith(_ZSTD_MAGIC) else data for data in batch.payloads()
     ]
-    return Batch.of(batch.channels, batch.ids.tolist(), batch.times.tolist(), payloads)
+    return Batch.of(batch.channels, batch.ids, batch.times, payloads)

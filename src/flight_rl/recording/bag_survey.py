@@ -27,9 +27,7 @@ class Survey:
 
     def __init__(self, batches: Iterable[Batch]) -> None:
         self.channels: set[Channel] = set()  # those with a message
-        self.log: dict[Channel, dict[bytes, None]] = defaultdict(
-            dict
-        )  # the distinct messages beside the steps
+        self.log: dict[Channel, dict[bytes, None]] = defaultdict(dict)  # all but the steps, once each
         self._earliest: list[dict[Channel, int]] = []  # for each batch, each channel's lowest tick
         self._readings: dict[Channel, list[Integers]] = defaultdict(list)  # rows of tick and receive time
         for batch in batches:

@@ -4,7 +4,7 @@ import json
 import os
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -214,5 +214,5 @@ def record(path: Path, flight: Flight, source: ControllerSpec | str | Path) -> I
         writer.write(messages.FLIGHT, 0, messages.FLIGHT.codec.encode_fields(0, info.message_fields()))
         yield recorder
     finally:
-        recorder.flush()
-        writer.close()
+        with closing(writer):
+            recorder.flush()

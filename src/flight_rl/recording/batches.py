@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Integers = NDArray[np.int64]
 
@@ -28,7 +28,7 @@ class Batch(NamedTuple):
 
     @classmethod
     def of(
-        cls, channels: dict[int, Channel], ids: Sequence[int], times: Sequence[int], payloads: Sequence[bytes]
+        cls, channels: dict[int, Channel], ids: ArrayLike, times: ArrayLike, payloads: Sequence[bytes]
     ) -> "Batch":
         """From separate messages."""
         edges = np.cumsum([0, *map(len, payloads)])
@@ -68,6 +68,10 @@ class Batch(NamedTuple):
         for number, channel in enumerate(channels):
             ids[self.is_on(channel)] = number
         return self._replace(channels=dict(enumerate(channels)), ids=ids).take(ids >= 0)
+
+    def compacted(self) -> "Batch":
+        """The same, without what else its buffer holds."""
+        return Batch.of(self.channels, self.ids, self.times, self.payloads())
 
     def payloads(self) -> list[bytes]:
         """Each message's bytes."""

@@ -202,9 +202,9 @@ def test_a_grid_of_arguments_gives_a_controller_for_each_point_and_draws_are_sha
     )
     campaign = load(
         "scenarios: nominal\ndraws: 2\ncontrollers:\n- pid\n- Controller: law.py:Law\n  arguments:\n"
-        "    {Kp: {Grid: [1, 2.5]}, kd: {uniform: [0, 1]}, mode: Fast, clip: no, rates: [1e-1, null]}"
+        "    {Kp: {Grid: [1, 2.5]}, kd: {uniform: [0, 1]}, mode: Fast, clip: no, rates: [1e-1, null, '01']}"
     )
-    fixed = "kd=drawn, mode='Fast', clip=False, rates=[0.1, None])"
+    fixed = "kd=drawn, mode='Fast', clip=False, rates=[0.1, None, '01'])"
     assert list(campaign.controllers) == ["pid", f"law.py:Law(Kp=1, {fixed}", f"law.py:Law(Kp=2.5, {fixed}"]
     given = [campaign.controller(campaign.flight(row)).spec.arguments for row in range(1, 7)]
     assert [each.get("Kp") for each in given] == [None, 1, 2.5] * 2

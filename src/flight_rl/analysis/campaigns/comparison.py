@@ -11,6 +11,7 @@ from flight_rl.analysis.campaigns.summary import Summary
 from flight_rl.analysis.statistics import Estimate, bootstrap_mean
 
 MOST_FEATURED = 12
+ENOUGH_CLUSTERS = 20  # with fewer, a percentile interval covers the mean well under 95 % of the time
 _MOST_CLUSTERS = 1000  # further draws are pooled, so that resampling takes no longer for a larger campaign
 
 
@@ -40,6 +41,7 @@ class Comparison:
         conditions, draws = campaign.size // len(campaign.controllers), campaign.settings.draws or 1
         self.resampled = "draws" if draws > 1 else "conditions"
         self._clusters = np.arange(conditions) // (conditions // draws if draws > 1 else 1) % _MOST_CLUSTERS
+        self.too_few = bool(self._clusters.max() + 1 < ENOUGH_CLUSTERS)
         self.mean_nmae_percent = {
             name: bootstrap_mean(scores, self._clusters) for name, scores in summary.nmae_percent.items()
         }

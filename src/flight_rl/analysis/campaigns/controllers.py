@@ -17,6 +17,7 @@ from flight_rl.control.registry import CONTROLLERS, ControllerLike
 from flight_rl.control.spec import ControllerSpec
 from flight_rl.errors import InputError
 from flight_rl.files import Settings
+from flight_rl.yaml_text import Quoted
 
 MAX_CONTROLLERS = 500
 
@@ -114,13 +115,15 @@ def _expand(
 
 
 def _converted(value: Any) -> Any:
-    """A file's value, whose scalars are all text, with its numbers and truths as such."""
+    """A file's value, whose scalars are all text, with its unquoted numbers and truths as such."""
     if isinstance(value, Mapping):
         return {key: _converted(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_converted(item) for item in value]
     if not isinstance(value, str):
         return value
+    if isinstance(value, Quoted):
+        return str(value)
     with suppress(ValueError):
         return int(value)
     try:

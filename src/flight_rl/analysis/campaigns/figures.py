@@ -11,7 +11,7 @@ import numpy as np
 from flight_rl.analysis.campaigns.summary import Axis, Summary, Tally
 from flight_rl.analysis.report import format_cell
 from flight_rl.analysis.statistics import Estimate
-from flight_rl.analysis.style import COLOURS, plain_log_ticks, styled
+from flight_rl.analysis.style import COLOURS, plain_log_ticks, shortened, styled
 
 if TYPE_CHECKING:  # Only the processes that draw load matplotlib.
     from matplotlib.axes import Axes
@@ -133,8 +133,7 @@ def _figure(width: float, height: float) -> "Figure":
 
 
 def _short(label: str) -> str:
-    """A long name loses its start: its end tells folders or arguments apart."""
-    return label if len(label) <= _LONGEST_LABEL else "..." + label[3 - _LONGEST_LABEL :]
+    return shortened(label, _LONGEST_LABEL)
 
 
 def _width(labels: Sequence[str]) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 
 import flight_rl
 from flight_rl.analysis.campaigns import figures
-from flight_rl.analysis.campaigns.comparison import Comparison
+from flight_rl.analysis.campaigns.comparison import ENOUGH_CLUSTERS, Comparison
 from flight_rl.analysis.campaigns.plan import Campaign
 from flight_rl.analysis.campaigns.summary import Summary, Tally
 from flight_rl.analysis.campaigns.tables import Table
@@ -50,6 +50,10 @@ def build_page(
         )
     section("Survival", "survival")
     section("Tracking error and activity", "tracking")
+    if comparison.too_few:
+        page.paragraph(
+            f"With under {ENOUGH_CLUSTERS} {comparison.resampled}, the intervals on nMAE are too narrow."
+        )
     _add_tracking_figures(page, summary, comparison)
     _add_sweeps(page, campaign, summary)
     section("Paired comparisons", "pairs")

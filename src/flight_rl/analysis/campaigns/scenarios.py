@@ -7,6 +7,7 @@ from flight_rl.errors import InputError
 from flight_rl.files import CONFIG, built_in_names, suggest, warn_if_hidden
 from flight_rl.flight.scenario import Scenario, load_scenario
 from flight_rl.flight.simulator import check_faults
+from flight_rl.paths import written_path
 from flight_rl.plants.aircraft import DEFAULT_AIRCRAFT, load_plant
 
 _BUILT_IN = CONFIG / "scenarios"
@@ -20,7 +21,7 @@ def load_scenarios(names: Sequence[str], folder: Path, aircraft: Sequence[str]) 
         return {n: s for n, s in every.items() if s.duration_s and all(_suits(s, each) for each in aircraft)}
     found = {}
     for name in names:
-        path = folder / Path(name.replace("\\", "/")).expanduser()
+        path = folder / written_path(name)
         if name.lower() in built_in:
             warn_if_hidden(name, folder)
             name, path = name.lower(), _BUILT_IN / f"{name.lower()}.yaml"
