@@ -1,102 +1,104 @@
-"""The ROS 2 graph, recording and replay, beside a bare ring of five nodes that do no work."""
+"""Flights through the ROS 2 graph, beside the direct loop and a bare ring of five nodes that do no work."""
 
+import json
 import os
 import signal
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import psutil
 from rosbags.rosbag2 import Reader
 
-from benchmarks.timing import Row, best_seconds
-from flight_rl.analysis.bag_reader import Bag
-from flight_rl.analysis.replay import replay
-from flight_rl.control.registry import load_controller
-from flight_rl.flight.loop import Flight
+from benchmarks.cli import USERS_PID, Cost, command_cost, quickest
+from benchmarks.timing import Row
 from flight_rl.flight.scenario import Scenario, load_scenario
-from flight_rl.flight.trace import Trace
 from flight_rl.recording import messages
-from flight_rl.recording.bag_writer import record
 from flight_rl.ros.graph import fly_graph, replay_graph, why_unavailable
 from flight_rl.ros.network import keep_private
 
 CONTROLLER = "hybrid"
 RING = "bare ring, default executor"
+DIRECT = "--graph none"
 
 
 def run(quick: bool) -> list[Row]:
-    """Every row; those of the graph only where there is ROS."""
+    """The short flights are mostly start-up. The long ones are ten times the usual length."""
+    if reason := why_unavailable():
+        print(f"graph: {reason}", file=sys.stderr)
+        return []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        rows = _bag_rows(folder, _flight(12 if quick else 120))
-        if reason := why_unavailable():
-            print(f"graph: {reason}", file=sys.stderr)
-            return rows
-        return (
-            rows
-            + _graph_rows(folder, quick)
-            + _real_time_rows(folder, 2 if quick else 8)
-            + _process_rows(folder)
-            + _steering_rows(folder, 100 if quick else 3000)
-        )
+        return [
+            *_start_rows(folder, 1 if quick else 3),
+            *(row for seconds in (3, 60 if quick else 1200) for row in _command_rows(folder, seconds)),
+            *_step_rows(folder, quick),
+            *_real_time_rows(folder, 2 if quick else 8),
+            *_process_rows(folder),
+        ]
 
 
 def _flight(seconds: float) -> Scenario:
     return load_scenario("sensor_noise").model_copy(update={"duration_s": seconds})
 
 
-def _bag_rows(folder: Path, scenario: Scenario) -> list[Row]:
-    path, controller = folder / "direct", load_controller(CONTROLLER)
-    Flight(_flight(1), controller).run()
-    bare = Flight(scenario, controller).run()
-    flight = Flight(scenario, controller)
-    with record(path, flight, CONTROLLER) as recorder:
-        recorded = flight.run([recorder])
+def _fly(folder: Path, seconds: int, *options: object) -> tuple[Cost, float]:
+    """What `fly` takes, with its bag and figure, and the microseconds of a step."""
+    scenario, out = folder / "flight.yaml", Path(tempfile.mkdtemp(dir=folder))
+    scenario.write_text(f"extends: nominal\nduration_s: {seconds}\n")
+    cost = command_cost("fly", scenario, "--out", out, *options)
+    result = json.loads((out / "result.json").read_text())
+    return cost, 1e6 * result["wall_seconds"] / result["steps"]
 
-    def read() -> None:
-        with Bag(path) as bag:
-            for _ in bag.samples():
-                pass
 
-    def replay_directly() -> None:
-        with Bag(path) as bag:
-            replay(bag)
+def _start_rows(folder: Path, repeats: int) -> list[Row]:
+    def fly(graph: str, _: int) -> Cost:
+        return _fly(folder, 1, "--graph", graph)[0]
 
-    per_step = 1e6 / bare.steps
+    graphs = ("composed", "processes")
+    direct, *others = quickest(repeats, *(partial(fly, graph) for graph in ("none", *graphs)))
     return [
-        Row(
-            "recording without the graph, added cost",
-            (recorded.wall_seconds - bare.wall_seconds) * per_step,
-            "us/step",
-        ),
-        Row("bag size", (path / "direct_0.mcap").stat().st_size / bare.steps, "bytes/step"),
-        Row("reading a bag as samples", best_seconds(read, 2) * per_step, "us/step"),
-        Row("replay without the graph", best_seconds(replay_directly, 2) * per_step, "us/step"),
+        Row(f"fly --graph {graph}, 1 s", cost.seconds, "s", DIRECT, direct.seconds)
+        for graph, cost in zip(graphs, others, strict=True)
     ]
 
 
-def _graph_rows(folder: Path, quick: bool) -> list[Row]:
+def _command_rows(folder: Path, seconds: int) -> list[Row]:
+    (folder / "law.py").write_text(USERS_PID)
+    rows = []
+    for what, options in {
+        "hybrid": (),
+        "hybrid on c172p": ("--aircraft", "c172p"),
+        "pid": ("--controller", "pid"),
+        "pid as a user's controller": ("--controller", folder / "law.py:Law"),
+    }.items():
+        direct, direct_step = _fly(folder, seconds, *options, "--graph", "none")
+        composed, step = _fly(folder, seconds, *options)
+        label = f"composed fly, {what}, {seconds} s"
+        rows += [
+            Row(label, composed.seconds, "s", DIRECT, direct.seconds),
+            Row(f"{label}: a step", step, "us", DIRECT, direct_step),
+            Row(f"{label}: peak memory", composed.megabytes, "MB", DIRECT, direct.megabytes),
+        ]
+    return rows
+
+
+def _step_rows(folder: Path, quick: bool) -> list[Row]:
     ring = min(_bare_ring(300 if quick else 1500) for _ in range(2))
     rows = []
-    for graph, seconds in (
-        ("composed", 12),
-        ("composed", 30 if quick else 120),
-        ("processes", 3 if quick else 30),
-    ):
-        bag = folder / f"{graph}-{seconds}"
-        result = fly_graph(_flight(seconds), CONTROLLER, graph=graph, bag=bag, observers=[Trace()])
-        cost = 1e6 * result.wall_seconds / result.steps
+    for graph in ("composed", "processes"):
+        result = fly_graph(_flight(6 if quick else 60), CONTROLLER, graph=graph, bag=folder / graph)
         peer = (RING, ring) if graph == "composed" else ()
-        rows.append(Row(f"{graph} flight with recording, {seconds} s", cost, "us/step", *peer))
+        rows.append(Row(f"fly_graph, {graph}: a step", 1e6 * result.wall_seconds / result.steps, "us", *peer))
     started = time.perf_counter()
-    steps = replay_graph(folder / "direct").steps
+    steps = replay_graph(folder / "composed").steps
     return [
         *rows,
-        Row("composed replay", 1e6 * (time.perf_counter() - started) / steps, "us/step", RING, ring),
+        Row("replay_graph: a step", 1e6 * (time.perf_counter() - started) / steps, "us", RING, ring),
     ]
 
 
@@ -148,37 +150,6 @@ def _last_status(bag: Path) -> Any:
             [c for c in reader.connections if c.msgtype == messages.STATUS.type]
         )
     return messages.STATUS.codec.fields(bytes(data))
-
-
-def _steering_rows(folder: Path, faults: int) -> list[Row]:
-    """A step's processor time after many faults have been injected and cleared, against that before."""
-    from flight_rl_msgs.srv import ClearFault, InjectFault
-
-    from tests.ros.harness import Onlooker, Processes
-
-    processes, onlooker = Processes(folder), Onlooker()
-    arguments = ("fly", "free_flight", "--controller", "pid", "--speed", 0)
-    flight = psutil.Process(processes.cli(*arguments, stdout=subprocess.DEVNULL).pid)
-
-    def step_cost() -> float:
-        first, before = onlooker.status("flying").step, sum(flight.cpu_times()[:2])
-        last = onlooker.status("flying", first + 3000).step
-        return 1e6 * (sum(flight.cpu_times()[:2]) - before) / (last - first)
-
-    try:
-        fresh = step_cost()
-        onlooker.call("pause")
-        for _ in range(faults):
-            onlooker.call("inject_fault", InjectFault, kind="effectiveness", surface="rudder", factor=0.9)
-            onlooker.call("clear_fault", ClearFault)
-        onlooker.call("resume")
-        steered = step_cost()
-    finally:
-        onlooker.close()
-        processes.end()
-    return [
-        Row(f"composed step after {faults} faults have come and gone", steered, "us/step", "before", fresh)
-    ]
 
 
 def _process_rows(folder: Path) -> list[Row]:

@@ -1,5 +1,6 @@
 """What the page costs, and whether a long or much steered flight costs more."""
 
+import json
 import os
 import subprocess
 import sys
@@ -7,58 +8,85 @@ import tempfile
 import threading
 import time
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import psutil
 
+from benchmarks.cli import command_cost
 from benchmarks.timing import Row
 from flight_rl.ros.graph import why_unavailable
 from flight_rl.ros.network import keep_private
 
-COMMAND = (sys.executable, "-m", "flight_rl")
+NAMESPACE = "/watched"
+OPTIONS = ("--controller", "pid", "--speed", "0", "--namespace", NAMESPACE)
 MEASURED_STEPS = 10_000
 
 
 def run(quick: bool) -> list[Row]:
-    """One watched flight of `pid`, with a tab that reads and one that is frozen."""
+    """Flights of `pid` as fast as possible, each with a tab that reads and one that is frozen."""
     if reason := why_unavailable():
         print(f"watch: {reason}", file=sys.stderr)
         return []
     from tests.ros.harness import Onlooker
-    from tests.viewing.browser import address_in, bare_tab
 
     keep_private()
-    fly = [*COMMAND, "fly", "free_flight", "--controller", "pid", "--speed", "0", "--watch"]
-    with tempfile.TemporaryDirectory() as folder:
-        with subprocess.Popen(
-            [*fly, "--namespace", "watched", "--out", "out"],
-            cwd=folder,
-            env=os.environ | {"BROWSER": "true"},
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            text=True,
-        ) as process:
-            try:
-                address, onlooker = address_in(process.stderr), Onlooker("/watched")
-                with bare_tab(address), bare_tab(address) as tab:
-                    for stream in (tab, process.stderr):
-                        threading.Thread(target=deque, args=(stream, 0), daemon=True).start()
-                    rows = _measure(psutil.Process(process.pid), onlooker, quick)
-                    onlooker.call("stop")
-                    process.wait()
-                onlooker.close()
-            finally:
-                process.terminate()
-        before = os.times()
-        subprocess.run([*COMMAND, "plot", Path(folder, "out")], cwd=folder, check=True, capture_output=True)
-        return [
-            *rows,
-            Row("`plot` of that flight, CPU", os.times().children_user - before.children_user, "s"),
-        ]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        rows = [row for seconds in (3, 60 if quick else 1200) for row in _length_rows(folder, seconds)]
+        with _watched("free_flight", folder / "steered") as flight, Onlooker(NAMESPACE) as onlooker:
+            rows += _steering_rows(flight, onlooker, quick)
+            onlooker.call("stop")
+        return [*rows, Row("`plot` of that flight", command_cost("plot", folder / "steered").seconds, "s")]
 
 
-def _measure(flight: psutil.Process, onlooker: Any, quick: bool) -> list[Row]:
+@contextmanager
+def _watched(scenario: Path | str, out: Path) -> Iterator[psutil.Process]:
+    """A watched flight, whose end is awaited on leaving."""
+    from tests.viewing.browser import address_in, bare_tab
+
+    with subprocess.Popen(
+        [sys.executable, "-m", "flight_rl", "fly", scenario, *OPTIONS, "--watch", "--out", out],
+        env=os.environ | {"BROWSER": "true"},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as process:
+        try:
+            address = address_in(process.stderr)
+            with bare_tab(address) as tab, bare_tab(address):
+                for stream in (tab, process.stderr):
+                    threading.Thread(target=deque, args=(stream, 0), daemon=True).start()
+                yield psutil.Process(process.pid)
+                process.wait()
+        finally:
+            process.terminate()
+
+
+def _length_rows(folder: Path, seconds: int) -> list[Row]:
+    scenario, watched, unwatched = (folder / f"{seconds}{end}" for end in (".yaml", "-watched", "-unwatched"))
+    scenario.write_text(f"extends: nominal\nduration_s: {seconds}\n")
+    without = command_cost("fly", scenario, *OPTIONS, "--out", unwatched).seconds
+    started = time.perf_counter()
+    with _watched(scenario, watched):
+        pass
+    label = f"fly --watch, {seconds} s"
+    return [
+        Row(label, time.perf_counter() - started, "s", "unwatched", without),
+        Row(
+            f"{label}: a step", _step_microseconds(watched), "us", "unwatched", _step_microseconds(unwatched)
+        ),
+    ]
+
+
+def _step_microseconds(out: Path) -> float:
+    result = json.loads((out / "result.json").read_text())
+    return float(1e6 * result["wall_seconds"] / result["steps"])
+
+
+def _steering_rows(flight: psutil.Process, onlooker: Any, quick: bool) -> list[Row]:
     from flight_rl_msgs.msg import SetPoint
     from flight_rl_msgs.srv import ClearFault, InjectFault
     from rcl_interfaces.srv import SetParameters
