@@ -9,7 +9,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,7 @@ MEASURED_STEPS = 10_000
 
 
 def run(quick: bool) -> list[Row]:
-    """Flights of `pid` as fast as possible, each with a tab that reads and one that is frozen."""
+    """Flights of `pid` as fast as possible, with a tab that reads. The steered one has a frozen tab too."""
     if reason := why_unavailable():
         print(f"watch: {reason}", file=sys.stderr)
         return []
@@ -36,14 +36,14 @@ def run(quick: bool) -> list[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         rows = [row for seconds in (3, 60 if quick else 1200) for row in _length_rows(folder, seconds)]
-        with _watched("free_flight", folder / "steered") as flight, Onlooker(NAMESPACE) as onlooker:
+        with _watched("free_flight", folder / "steered", 1) as flight, Onlooker(NAMESPACE) as onlooker:
             rows += _steering_rows(flight, onlooker, quick)
             onlooker.call("stop")
         return [*rows, Row("`plot` of that flight", command_cost("plot", folder / "steered").seconds, "s")]
 
 
 @contextmanager
-def _watched(scenario: Path | str, out: Path) -> Iterator[psutil.Process]:
+def _watched(scenario: Path | str, out: Path, frozen_tabs: int = 0) -> Iterator[psutil.Process]:
     """A watched flight, whose end is awaited on leaving."""
     from tests.viewing.browser import address_in, bare_tab
 
@@ -56,7 +56,8 @@ def _watched(scenario: Path | str, out: Path) -> Iterator[psutil.Process]:
     ) as process:
         try:
             address = address_in(process.stderr)
-            with bare_tab(address) as tab, bare_tab(address):
+            with ExitStack() as tabs:
+                tab, *_ = (tabs.enter_context(bare_tab(address)) for _ in range(1 + frozen_tabs))
                 for stream in (tab, process.stderr):
                     threading.Thread(target=deque, args=(stream, 0), daemon=True).start()
                 yield psutil.Process(process.pid)

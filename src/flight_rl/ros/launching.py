@@ -7,7 +7,6 @@ import signal
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeVar
 
 from ament_index_python import has_resource
@@ -19,6 +18,7 @@ from launch_ros.actions import Node
 from launch_ros.utilities import prefix_namespace
 
 from flight_rl.errors import FlightRlError, InputError
+from flight_rl.paths import typed_path
 from flight_rl.ros.namespaces import claim_namespace
 from flight_rl.ros.network import CONFIG, dds_settings, fast_dds_in_use
 from flight_rl.ros.parameters import (
@@ -136,7 +136,7 @@ class GraphLaunch:
 
     def _ros_arguments(self, own: Mapping[str, object]) -> list[str]:
         parameters = {**own, "speed": self.number("speed", float), "paused": self.switch("paused")}
-        path = Path(self.text["params_file"]).expanduser()
+        path = typed_path(self.text["params_file"])
         for name, value in read_parameter_file(path).items():
             if parameters.get(name, value) != value:
                 raise InputError(f"{path}: {name} is a launch argument, which overrides it; give {name}:=")

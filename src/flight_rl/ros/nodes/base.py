@@ -94,7 +94,9 @@ class BaseNode(Node):
 
     def every(self, seconds: float, callback: Callable[[], object]) -> Any:
         """A timer on the wall clock, whatever `use_sim_time` says."""
-        return self.create_timer(seconds, self._guarded(callback), clock=self._wall_clock)
+        guarded = self._guarded(lambda _: callback())
+        # Kilted passes a TimerInfo to a callback that can take an argument.
+        return self.create_timer(seconds, lambda: guarded(None), clock=self._wall_clock)
 
     def publishers_of(self, topic: Topic) -> list[str]:
         """The names of the nodes that publish on a topic."""
@@ -116,13 +118,13 @@ class BaseNode(Node):
     def leave(self, error: Exception | None) -> None:
         """Called once before the node is destroyed, with the error that ends the process, if any."""
 
-    def _guarded(self, callback: Callable[..., object]) -> Callable[..., None]:
+    def _guarded(self, callback: Callable[[Any], object]) -> Callable[[Any], None]:
         # The events executor would log an exception with its traceback before passing it on.
-        def guarded(*arguments: Any) -> None:
+        def guarded(message: Any) -> None:
             if self.done:
                 return
             try:
-                callback(*arguments)
+                callback(message)
             except CitationError as error:
                 self.done, self.error = True, FlightRlError(f"the {self.role} node failed: {error}")
             except Exception as error:

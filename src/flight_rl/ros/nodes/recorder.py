@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from flight_rl_msgs.msg import FlightStatus
@@ -10,6 +9,7 @@ from rclpy.serialization import serialize_message
 
 from flight_rl.flight.loop import Observer
 from flight_rl.outputs import new_folder
+from flight_rl.paths import typed_path
 from flight_rl.recording import messages
 from flight_rl.recording.bag_steps import to_sample
 from flight_rl.recording.bag_writer import BagWriter
@@ -69,11 +69,7 @@ class RecorderNode(FlightNode):
             return
         self._informed = True
         if self._writes:
-            path = (
-                Path(self._path).expanduser()
-                if self._path
-                else new_folder(None, message.scenario_name) / "bag"
-            )
+            path = typed_path(self._path) if self._path else new_folder(None, message.scenario_name) / "bag"
             names = {topic: self.resolve_topic_name(topic.name) for topic in (*messages.TOPICS, *_UNSTEPPED)}
             self._bag = BagWriter(path, names)
             self.every(_FLUSH_CHECK_S, self._bag.flush_if_due)
