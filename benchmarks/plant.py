@@ -11,8 +11,7 @@ from benchmarks.cli import command_cost, python_cost
 from benchmarks.jsbsim_alone import COMMAND, global5000
 from benchmarks.timing import Row, best_seconds
 from citation_sim import TURBULENCE, Citation, CitationBatch, Servos, Wind, linearise, trim
-from flight_rl import fly, load_scenario
-from flight_rl.flight.hardware import SensorBank
+from flight_rl import fly
 from flight_rl.plants.aircraft import load_plant
 from flight_rl.plants.interface import Conditions
 
@@ -29,11 +28,10 @@ def run(quick: bool) -> list[Row]:
         return Row(what, rate, "steps/s", PEER, peer)
 
     rows = [
-        against_peer("One aircraft, array command", single_rate(Citation(), np.array(COMMAND), repeats)),
-        against_peer("One aircraft, list command", single_rate(Citation(), list(COMMAND), repeats)),
+        against_peer("One aircraft", single_rate(Citation(), np.array(COMMAND), repeats)),
         against_peer("One aircraft, servos and turbulence", single_rate(Citation(**ROUGH), COMMAND, repeats)),
     ]
-    for count in (1, 100, 10_000) if quick else (1, 10, 100, 1000, 10_000, 100_000):
+    for count in (10, 1000) if quick else (10, 1000, 100_000):
         rows.append(against_peer(f"Batch of {count:,}", batch_rate(CitationBatch(count), repeats)))
     rough = CitationBatch(1000, **ROUGH)
     rows.append(against_peer("Batch of 1,000, servos and turbulence", batch_rate(rough, repeats)))
@@ -42,7 +40,6 @@ def run(quick: bool) -> list[Row]:
     rows.append(Row("Surveying c172p", best_seconds(lambda: load_plant("c172p"), repeats=1), "s"))
     rows.append(against_peer("global5000 as a plant", plant_rate("global5000", repeats)))
     rows += [row for duration in ((3, 12) if quick else (3, 120, 1200)) for row in flights(duration, peer)]
-    rows += [Row(f"Flight-test sensors of {n:,}", sensor_rate(n, repeats), "steps/s") for n in (1, 1000)]
     return rows
 
 
@@ -58,7 +55,7 @@ def flights(duration: float, peer: float) -> list[Row]:
     return [
         Row(f"{what}, Python", result.steps / result.wall_seconds, "steps/s", PEER, peer),
         Row(f"{what}, fly --graph none", command.seconds, "s", PEER, alone.seconds),
-        Row(f"{what}, peak memory", command.megabytes, "MB", PEER, alone.megabytes),
+        Row(f"{what}, peak memory", command.megabytes, "MB"),
     ]
 
 
@@ -68,13 +65,6 @@ def plant_rate(aircraft: str, repeats: int) -> float:
     cruise, command = Conditions(airframe.altitude, airframe.airspeed), np.array(airframe.trim_command)
     return steps_per_second(
         lambda: plant.reset(cruise), lambda: plant.step(command), FLIGHT_STEPS, 2 * repeats
-    )
-
-
-def sensor_rate(count: int, repeats: int) -> float:
-    bank, states, hardware = SensorBank(count), np.ones((count, 12)), load_scenario("flight_test").hardware
-    return count * steps_per_second(
-        lambda: bank.reset(None, states, hardware), lambda: bank.step(states, states), 200, repeats
     )
 
 
