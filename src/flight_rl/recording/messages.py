@@ -20,12 +20,10 @@ import numpy as np
 from flight_rl.control.interface import LearnerStatus, Reference, Vector
 from flight_rl.flight.injector import Actuation
 from flight_rl.plants.interface import Damage
-from flight_rl.recording.cdr import Codec, Whole, codec_of, frame_of, stamp
+from flight_rl.recording.cdr import Codec, Whole, codec_of, frame_of
 
 if TYPE_CHECKING:
     from flight_rl.flight.simulator import Simulator
-
-__all__ = ["stamp"]
 
 BAG_FORMAT_VERSION = 2
 
