@@ -23,6 +23,7 @@ from typing import Any
 
 from flight_rl.errors import InputError
 from flight_rl.files import suggest
+from flight_rl.paths import written_path
 
 MAX_SOURCE_BYTES = 16 * 2**20
 
@@ -48,7 +49,7 @@ class CodeName:
         form = _FORM.fullmatch(text.strip())
         if form is None:
             return None
-        path = folder / os.path.expanduser(form["location"].replace("\\", "/"))  # noqa: PTH111 (never raises)
+        path = folder / written_path(form["location"])
         root, module = path.parent.resolve(), path.name
         if path.suffix.lower() == ".py":
             if not os.path.isfile(path):  # noqa: PTH113 (never raises)

@@ -80,6 +80,13 @@ def test_a_whole_plant_flies_through_the_same_protocol():
     assert (theirs.trajectory_sha256, theirs.aircraft) == (ours.trajectory_sha256, "WholePlant")
 
 
+def test_what_a_plant_prints_stays_out_of_the_airframes_json(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "aircraft.md").read_text()
+    (tmp_path / "loud.py").write_text(page.split("```python\n")[1].split("```")[0] + "print('loading')")
+    printed = CliRunner().invoke(app, ["aircraft", f"{tmp_path}/loud.py:Trainer", "--json"]).stdout
+    assert json.loads(printed)["airspeed"] == 50
+
+
 def test_the_manuals_equations_fly_but_never_from_a_scenario(tmp_path):
     page = (Path(__file__).parents[2] / "docs" / "aircraft.md").read_text()
     (tmp_path / "my_plant.py").write_text(page.split("```python\n")[1].split("```")[0])

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from flight_rl.cli.output import users_code
+
 
 def aircraft(
     name: Annotated[
@@ -17,7 +19,8 @@ def aircraft(
     from flight_rl.control.interface import SURFACES, P, Q, R
     from flight_rl.plants.aircraft import survey_airframe
 
-    airframe = survey_airframe(name)
+    with users_code():
+        airframe = survey_airframe(name)
     if as_json:
         print(airframe.model_dump_json(indent=1))
         return

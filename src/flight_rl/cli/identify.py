@@ -7,7 +7,9 @@ from typing import Annotated
 
 import typer
 
+from flight_rl.cli.output import NewFolder, results_folder
 from flight_rl.errors import FlightRlError
+from flight_rl.paths import typed_path
 
 WORST_USABLE_TIC = 0.3
 
@@ -16,9 +18,7 @@ def identify(
     records: Annotated[
         Path, typer.Argument(help="A folder of CSV files from export, or with a manifest.csv.")
     ],
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A new folder. [default: a new one under runs/]")
-    ] = None,
+    out: NewFolder = None,
     workers: Annotated[
         int | None, typer.Option(metavar="N", min=1, max=1024, help="Threads. [default: one a core]")
     ] = None,
@@ -30,14 +30,13 @@ def identify(
     from citation_sim.identification.records import load_records
     from flight_rl.control.interface import AIRSPEED, ALTITUDE
     from flight_rl.jobs.progress import progress_bar
-    from flight_rl.outputs import new_folder, write_atomically
+    from flight_rl.outputs import write_atomically
 
-    training, held_out = fit.split(load_records(records.expanduser()))
-    folder = new_folder(out, "identify")
-    with progress_bar("Fitting", fit.Schedule().total) as advance:
+    training, held_out = fit.split(load_records(typed_path(records)))
+    with results_folder(out, "identify") as folder, progress_bar("Fitting", fit.Schedule().total) as advance:
         result = fit.identify(training, held_out, workers=workers or os.cpu_count() or 1, advance=advance)
-    write_atomically(folder / "coefficients.json", result.coefficients.to_json().encode())
-    write_atomically(folder / "validation.png", figure.comparison_png(held_out, result.validated.model))
+        write_atomically(folder / "coefficients.json", result.coefficients.to_json().encode())
+        write_atomically(folder / "validation.png", figure.comparison_png(held_out, result.validated.model))
     print(scoring.summary({"left out": result.validation, "all, final fit": result.fit}))
     print(f"Wrote coefficients.json and validation.png to {folder}")
     if not (error := max(result.validation.mean, result.fit.mean)) < WORST_USABLE_TIC:

@@ -10,7 +10,9 @@ from typing import Annotated, Any
 
 import typer
 
+from flight_rl.cli.output import NewFolder, users_code
 from flight_rl.errors import InputError, require_extra
+from flight_rl.paths import typed_path
 
 DEFAULT_PRESET = "hybrid"
 
@@ -26,9 +28,7 @@ def train(
     seed: Annotated[
         int | None, typer.Option(min=0, max=2**32 - 1, help="One seed gives the same weights. [default: 0]")
     ] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A new or empty folder. [default: one under runs/]")
-    ] = None,
+    out: NewFolder = None,
     resume: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Go on with the interrupted training in this folder.")
     ] = None,
@@ -48,15 +48,13 @@ def train(
     from flight_rl.outputs import new_folder
 
     typed = ([preset] if preset else []) + (["--aircraft", aircraft] if aircraft else [])
-    keys, source = (
-        _stored_preset(resume.expanduser()) if resume and not typed else _named_preset(preset, aircraft)
-    )
+    resume, out = (path and typed_path(path) for path in (resume, out))
+    keys, source = _stored_preset(resume) if resume and not typed else _named_preset(preset, aircraft)
     training = _training(keys, source)
     if resume is not None:
-        folder = resume.expanduser()
-        request = read_request(folder)
-        seed, command = request.seed, request.command
-    elif out is not None and (out.expanduser() / REQUEST_FILE).exists():
+        request = read_request(resume)
+        folder, seed, command = resume, request.seed, request.command
+    elif out is not None and (out / REQUEST_FILE).exists():
         raise InputError(f"{out} already holds a training; choose a new folder, or give it to --resume")
     else:
         folder, seed = new_folder(out, f"train-{source.stem}"), seed or 0
@@ -64,7 +62,8 @@ def train(
 
     print(f"Training into {folder}", file=sys.stderr)
     try:
-        weights = training(folder, seed, command=command, progress=True)
+        with users_code():
+            weights = training(folder, seed, command=command, progress=True)
     except KeyboardInterrupt:
         if (folder / REQUEST_FILE).exists():
             again = shlex.join([*(typed if named_code(keys) else ()), "--resume", folder_text(folder)])

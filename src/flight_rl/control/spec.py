@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 from flight_rl.errors import InputError
 from flight_rl.files import suggest, warn_if_hidden
+from flight_rl.paths import typed_path, written_path
 from flight_rl.user_code import CodeName
 
 
@@ -116,8 +117,8 @@ def folder_text(folder: Path) -> str:
 
 
 def _existing(text: str, folder: Path) -> Path | None:
-    """The path, also as Windows spells it. `Path` would raise for an unknown `~user` or too long a name."""
-    paths = (folder / os.path.expanduser(each) for each in (text, text.replace("\\", "/")))  # noqa: PTH111
+    """The path, also as Windows spells it. `Path` would raise for too long a name."""
+    paths = (folder / typed_path(text), folder / written_path(text))
     return next((path.resolve() for path in paths if text and os.path.exists(path)), None)  # noqa: PTH110
 
 

@@ -11,6 +11,7 @@ import citation_sim
 from flight_rl.airframe import Airframe, default_airframe
 from flight_rl.errors import InputError
 from flight_rl.files import CONFIG, built_in_names, read_yaml, suggest, validate, warn_if_hidden
+from flight_rl.paths import written_path
 from flight_rl.plants.aircraft_file import AircraftFile
 from flight_rl.plants.citation import CitationPlant, citation_airframe
 from flight_rl.plants.equipped import EquippedPlant, SurveyedAircraft
@@ -36,7 +37,7 @@ def aircraft_source(name: str | os.PathLike[str], folder: Path = Path()) -> str:
         if (folder / text).is_file():
             warn_if_hidden(text, folder)
         return text.lower()
-    if os.path.isfile(path := _beside(folder, text)):  # noqa: PTH113 (never raises)
+    if os.path.isfile(path := folder / written_path(text)):  # noqa: PTH113 (never raises)
         return str(path.resolve())
     if code := CodeName.parse(text, folder):
         return str(code)
@@ -66,12 +67,13 @@ def aircraft_files(source: str) -> list[Path]:
     if source in built_in_names("aircraft") or _code(source):
         return []
     file, path = _read(source), Path(source)
-    if file.jsbsim and (model := own_model(_beside(path.parent, file.jsbsim))):
+    if file.jsbsim and (model := own_model(path.parent / written_path(file.jsbsim))):
         folders = (model.parent, *shared_folders(model).values())
         near = (f for folder in folders for pattern in ("*.xml", "*/*.xml") for f in folder.glob(pattern))
         return [path, *sorted({model, *near})]
-    own_coefficients = file.coefficients not in (None, _SHIPPED_COEFFICIENTS)
-    return [path, _beside(path.parent, str(file.coefficients)).resolve()] if own_coefficients else [path]
+    if file.coefficients in (None, _SHIPPED_COEFFICIENTS):
+        return [path]
+    return [path, (path.parent / written_path(str(file.coefficients))).resolve()]
 
 
 def load_plant(aircraft: AircraftLike = DEFAULT_AIRCRAFT) -> Plant:
@@ -111,12 +113,12 @@ def _plant_maker(source: str, contents: tuple[bytes, ...]) -> Callable[[], Plant
     is_own = source not in built_in_names("aircraft")
     with _naming(source):
         if file.jsbsim:
-            model = (is_own and own_model(_beside(folder, file.jsbsim))) or shipped_model(file.jsbsim)
+            model = (is_own and own_model(folder / written_path(file.jsbsim))) or shipped_model(file.jsbsim)
             build = partial(JsbsimDynamics, model, file.properties, *cruise)
             return partial(EquippedPlant, source, SurveyedAircraft(label, build, file))
         coefficients = None
         if file.coefficients != _SHIPPED_COEFFICIENTS:
-            coefficients = citation_sim.Coefficients.load(_beside(folder, str(file.coefficients)))
+            coefficients = citation_sim.Coefficients.load(folder / written_path(str(file.coefficients)))
         airframe = file.over(citation_airframe(label, *cruise, coefficients))
         return partial(CitationPlant, source, airframe, coefficients)
 
@@ -133,10 +135,6 @@ def _read(source: str) -> AircraftFile:
 
 def _code(name: str) -> CodeName | None:
     return None if os.path.isfile(name) else CodeName.parse(name)  # noqa: PTH113
-
-
-def _beside(folder: Path, typed: str) -> Path:
-    return folder / os.path.expanduser(typed.replace("\\", "/"))  # noqa: PTH111 (Path's raises on ~nobody)
 
 
 @contextmanager
