@@ -156,6 +156,10 @@ def test_steps_encoded_together_are_the_same_bytes(controller, law, tmp_path):
     ]
     scenario = Scenario(duration_s=0.5, reference=SCENARIO.reference, faults=faults)
     samples, _ = fly(tmp_path / "bag", law if controller == "law" else controller, scenario)
+    if controller == "law":  # whose own throttles never move
+        samples[15::2] = [
+            s._replace(actuation=s.actuation._replace(throttle=(s.step / 50, 1.0))) for s in samples[15::2]
+        ]
     kinds = [{"pitch": None}, {"heading": None}, {"heading": None, "airspeed": 80}]
     references = [sample.reference._replace(**kinds[sample.step % 3]) for sample in samples]
     held, steps = HeldSteps(), [{} for _ in samples]

@@ -102,4 +102,4 @@ def _stack(values: list[Any]) -> Any:
         return LearnerStatus(*fields)
     if not isinstance(first, tuple | None):
         return np.fromiter(values, float, len(values))
-    return first if first is None or values.count(first) == len(values) else np.array(values).T
+    return first if first is None or values.count(first) == len(values) else tuple(np.array(values).T)
