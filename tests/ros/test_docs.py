@@ -37,11 +37,16 @@ def test_the_tables_list_every_topic_service_and_parameter(processes, onlooker):
         described = onlooker.call(f"{role}/describe_parameters", DescribeParameters, names=names)
         assert all(descriptor.description for descriptor in described.descriptors)
 
-    offered = onlooker.node.get_service_names_and_types_by_node("simulator", "/")
-    services = {name[1:]: kind.replace("/srv/", "/") for name, (kind,) in offered if name.count("/") == 1}
-    assert services == dict(table("Service"))
+    def services():
+        offered = onlooker.node.get_service_names_and_types_by_node("simulator", "/")
+        return {name[1:]: kind.replace("/srv/", "/") for name, (kind,) in offered if name.count("/") == 1}
 
-    running = dict(onlooker.node.get_topic_names_and_types())
-    assert all(running[f"/{topic.name}"] == [topic.type] for topic in messages.TOPICS)
+    def has_every_topic():
+        running = dict(onlooker.node.get_topic_names_and_types())
+        return all(running.get(f"/{topic.name}") == [topic.type] for topic in messages.TOPICS)
+
+    # Discovery tells of each a little apart.
+    onlooker.until(lambda: "simulator" in onlooker.node.get_node_names())
+    onlooker.until(lambda: services() == dict(table("Service")) and has_every_topic())
     short = {t.name: t.type.replace("flight_rl_msgs/msg/", "").replace("/msg/", "/") for t in messages.TOPICS}
     assert short == dict(table("Topic"))

@@ -87,7 +87,7 @@ def test_a_bad_argument_is_named(processes):
     assert "seed:= must be a whole number" in finish(processes.start(*FLIGHT, "seed:=one"), 1)
     assert "did you mean 'nominal'" in finish(processes.start(*FLIGHT, "scenario:=nomnal"), 1)
     assert "did you mean 'scenario'" in finish(processes.start(*FLIGHT, "senario:=fc1"), 1)
-    (processes.folder / "mine.yaml").write_text("/**: {ros__parameters: {speed: 0}}")
+    (processes.folder / "mine.yaml").write_text("simulator: {ros__parameters: {speed: 0}}")
     assert "give speed:=" in finish(processes.start(*FLIGHT, "params_file:=mine.yaml"), 1)
 
 

@@ -27,11 +27,12 @@ def test_a_misspelt_parameter_on_the_command_line_is_refused():
         check_names(["--ros-args", "-p", "seed:=1", "-p", "simulator:senario:=icing"])
 
 
-def test_the_parameters_of_other_nodes_pass(tmp_path):
-    others = "\naltitude_controller: {ros__parameters: {gain: 2, speeds: [1, 2]}}"
+def test_our_nodes_parameters_are_listed_and_those_of_others_pass(tmp_path):
+    others = "\nsimulator: {ros__parameters: {seed: 5}}\naltitude_controller: {ros__parameters: {gain: 2, speeds: [1, 2]}}"
     (tmp_path / "mine.yaml").write_text((CONFIG / "nodes.yaml").read_text() + "    robot: jet" + others)
-    assert read_parameter_file(tmp_path / "mine.yaml") == {
-        "timeout": 2.5,
-        "start_timeout": 300,
-        "robot": "jet",
-    }
+    assert read_parameter_file(tmp_path / "mine.yaml") == [
+        ("timeout", 2.5),
+        ("start_timeout", 300),
+        ("robot", "jet"),
+        ("seed", 5),
+    ]

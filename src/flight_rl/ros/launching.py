@@ -137,9 +137,9 @@ class GraphLaunch:
     def _ros_arguments(self, own: Mapping[str, object]) -> list[str]:
         parameters = {**own, "speed": self.number("speed", float), "paused": self.switch("paused")}
         path = typed_path(self.text["params_file"])
-        for name, value in read_parameter_file(path).items():
+        for name, value in read_parameter_file(path):
             if parameters.get(name, value) != value:
-                raise InputError(f"{path}: {name} is a launch argument, which overrides it; give {name}:=")
+                raise InputError(f"{path}: {name} is a launch argument; remove it here, and give {name}:=")
         if self.switch("watch"):
             parameters |= watch_parameters(self.switch("paused"))
         return ["--params-file", str(path), *parameter_arguments(parameters)]

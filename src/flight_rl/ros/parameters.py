@@ -46,24 +46,23 @@ def check_names(arguments: Sequence[str]) -> None:
             check_spelling(value.partition(":=")[0].rpartition(":")[2], (*NAMES, *_ROS_NAMES), option)
 
 
-def read_parameter_file(path: Path) -> dict[str, Any]:
-    """What a ROS parameter file sets for all nodes. Other nodes' parameters pass; misspelt ones do not."""
+def read_parameter_file(path: Path) -> list[tuple[str, Any]]:
+    """What a ROS parameter file sets for any of our nodes. Other nodes' pass; misspelt ones do not."""
     try:
         content = yaml.safe_load(path.read_bytes()) or {}
     except (OSError, yaml.YAMLError) as error:
         raise InputError(f"cannot read the parameter file {path}: {error}") from None
-    shared = {}
+    settings = []
     for node, parameters in _sections(content, "", path):
         for_all = "*" in node
         if not for_all and parameters.keys() <= set(NAMES):
             check_spelling(node, NODE_CLASSES, path)
         for name, value in parameters.items() if for_all or node in NODE_CLASSES else ():
             known = check_spelling(str(name).partition(".")[0], (*NAMES, *_ROS_NAMES), path)
-            if for_all:
-                shared[name] = value
-            elif not known:
+            if not (known or for_all):
                 raise InputError(f"{path}: the {node} node has no parameter {name!r}")
-    return shared
+            settings.append((name, value))
+    return settings
 
 
 def _sections(content: object, key: str, path: Path) -> Iterator[tuple[str, dict[Any, Any]]]:

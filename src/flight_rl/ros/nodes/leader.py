@@ -139,6 +139,8 @@ class LeaderNode(BaseNode):
                 return
             self._is_connected = self._check_connections()  # if so, this repeat reaches everyone
             self._send_first_step()
+            if self._is_connected:
+                return
             awaited = [self._holding_up()]
         self.notice = f"waiting for {', '.join(awaited)}"
         if self._waited > self._start_timeout:

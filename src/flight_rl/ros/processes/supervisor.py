@@ -53,6 +53,9 @@ class Children:
                     stdout=_STDERR,
                     pass_fds=(*shared_files, channel.fileno()),
                 )
+        except OSError:
+            self.__exit__()
+            raise
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
@@ -69,7 +72,8 @@ class Children:
                 process.wait(max(asked + grace - time.monotonic(), 0.0))
             process.kill()
             process.wait()
-            self._channels[role].close()
+        for channel in self._channels.values():
+            channel.close()
 
     def check(self) -> None:
         """Raise an error that names a child which has failed, died or frozen. Call it every POLL_S."""
