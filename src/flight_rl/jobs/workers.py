@@ -82,7 +82,7 @@ class LocalWorkers:
             yield self._collect()
 
     def compute(
-        self, tasks: Sequence[Callable[[], Value]], advance: Callable[[int], object] = id
+        self, tasks: Sequence[Callable[[], Value]], advance: Callable[[int], object] = lambda steps: None
     ) -> list[Value]:
         """The tasks' values, in order. The first to fail raises, after which the workers must be closed."""
         values = {}

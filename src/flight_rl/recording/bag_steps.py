@@ -15,8 +15,10 @@ from flight_rl.recording.batches import Integers
 from flight_rl.recording.cdr import encode_clock
 from flight_rl.recording.messages import LEARNER, Step
 
-_PARTS: tuple[Any, ...] = (Reference, Actuation, Reference)
-_WIDTH = 7 + sum(len(kind._fields) for kind in _PARTS)
+# A held step is a row: the sample's plain fields, then those of its two tuples and of the simulator's one.
+_PLAIN_FIELDS = len(Sample._fields) - 2
+_TUPLES: tuple[Any, ...] = (Reference, Actuation, Reference)
+_WIDTH = _PLAIN_FIELDS + sum(len(kind._fields) for kind in _TUPLES)
 
 
 def to_sample(tick: int, step: Step) -> Sample:
@@ -36,7 +38,7 @@ def to_sample(tick: int, step: Step) -> Sample:
 
 
 def to_step(sample: Sample, reference: Reference) -> Step:
-    """The messages that the graph sends for a sample, in which the simulator gave `reference`."""
+    """The messages that the graph sends for a sample, or stacked ones. The simulator gave `reference`."""
     tick, actuation = sample.step, sample.actuation
     assert sample.motion is not None
     return {
@@ -83,13 +85,11 @@ class HeldSteps:
         while self._by_layout:
             _, values = self._by_layout.popitem()
             columns = (_stack(values[index::_WIDTH]) for index in range(_WIDTH))
-            steps, state, reading, learner, *further = islice(columns, 7)
+            steps, state, reading, learner, *further = islice(columns, _PLAIN_FIELDS)
             ticks = steps.astype(np.int64)
-            attitude, actuation, reference = (kind(*islice(columns, len(kind._fields))) for kind in _PARTS)
-            yield (
-                ticks,
-                to_step(Sample(ticks, state, reading, attitude, actuation, learner, *further), reference),
-            )
+            attitude, actuation, reference = (kind(*islice(columns, len(kind._fields))) for kind in _TUPLES)
+            samples = Sample(ticks, state, reading, attitude, actuation, learner, *further)
+            yield ticks, to_step(samples, reference)
 
 
 def _stack(values: list[Any]) -> Any:
