@@ -28,7 +28,8 @@ def test_a_misspelt_parameter_on_the_command_line_is_refused():
 
 
 def test_our_nodes_parameters_are_listed_and_those_of_others_pass(tmp_path):
-    others = "\nsimulator: {ros__parameters: {seed: 5}}\naltitude_controller: {ros__parameters: {gain: 2, speeds: [1, 2]}}"
+    others = "\nsimulator: {ros__parameters: {seed: 5}}"
+    others += "\naltitude_controller: {ros__parameters: {gain: 2, speeds: [1, 2]}}"
     (tmp_path / "mine.yaml").write_text((CONFIG / "nodes.yaml").read_text() + "    robot: jet" + others)
     assert read_parameter_file(tmp_path / "mine.yaml") == [
         ("timeout", 2.5),
