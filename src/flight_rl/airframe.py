@@ -30,6 +30,7 @@ class Airframe(Settings):
     command_low: PerSurface  # the most that a controller may command
     command_high: PerSurface
     servo_rates: PerSurface  # rad/s that even the slowest servo of this aircraft is taken to reach
+    backlash: PerSurface = (0.0, 0.0, 0.0)  # by which a command may lead its surface, either way
     stall_alpha: float = Field(gt=0)  # of the greatest lift
     load_limits: tuple[float, float] = (0.0, 2.5)  # g
 

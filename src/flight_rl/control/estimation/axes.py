@@ -5,7 +5,7 @@ the rate and acceleration to predict from. Each takes the rates' changes from it
 feed back into the estimates that are to correct it.
 """
 
-from flight_rl.control.aircraft_model import AT_STOP, AXIS_RATES, RUDDER
+from flight_rl.control.aircraft_model import AXIS_RATES, RUDDER
 from flight_rl.control.estimation import moments
 from flight_rl.control.estimation.belief import TRUSTED, believe, is_excited
 from flight_rl.control.estimation.effectiveness import ACCELERATION, RHO, SLOPES, correct, predict
@@ -19,7 +19,7 @@ from flight_rl.control.estimation.hardware import (
 )
 from flight_rl.control.estimation.sampling import follow
 from flight_rl.control.interface import ALPHA, BETA, DT, R, Vector
-from flight_rl.control.signals import Record
+from flight_rl.control.signals import Record, clip
 from flight_rl.kernels import kernel
 
 OBSERVED, TRACKED, MEASURED = range(3)
@@ -36,10 +36,11 @@ _LINEAR_ALPHA = 0.91  # share of the stall angle up to which the model holds
 def track_axes(model: Record, aircraft: Record, commands: Vector) -> None:
     """Take in the gyros, which are the first of the sensors, and the commands of the step before."""
     gyros, hardware = aircraft["sensors"], aircraft["hardware"]
-    trackers, beliefs = aircraft["trackers"], aircraft["beliefs"]
+    trackers, beliefs, played = aircraft["trackers"], aircraft["beliefs"], aircraft["played"]
     changes, moves, step = aircraft["changes"], aircraft["moves"], aircraft["step"]
     for axis in range(3):
-        drive_servos(hardware[axis], commands[axis], model["slowest_rate"], step)
+        played[axis] = commands[axis] + clip(played[axis] - commands[axis], model["backlash"][axis])
+        drive_servos(hardware[axis], played[axis], model["slowest_rate"], step)
         rate = AXIS_RATES[axis]
         changes[OBSERVED, rate] = DT * aircraft["accelerations"][axis]
         changes[TRACKED, rate] = DT * trackers[axis]["state"][ACCELERATION]
@@ -92,8 +93,8 @@ def _track_axis(model: Record, aircraft: Record, axis: int, command: float) -> N
         if all_hardware[0]["energy"] + all_hardware[1]["energy"] + all_hardware[2]["energy"] > 0.0:
             choose(all_hardware, axis, model["slowest_rate"])
 
-    is_free = AT_STOP * model["command_low"][axis] < command < AT_STOP * model["command_high"][axis]
-    believe(belief, tracker, hardware, command, power, not is_free, stall > 0.0)
+    travel = model["command_low"][axis], model["command_high"][axis]
+    believe(belief, tracker, hardware, command, travel, power, stall > 0.0)
     if belief["standing"] != TRUSTED and belief["tested_for"] == 0.0:
         reconsider_timing(all_hardware, axis)
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from flight_rl.control.aircraft_model import AT_STOP
 from flight_rl.control.estimation.effectiveness import effectiveness_of, reopen
 from flight_rl.control.estimation.hardware import reopen_rate_limit, shorten_window
 from flight_rl.control.interface import DT
@@ -41,9 +42,12 @@ _FAILED = 0.55  # share of the last confirmed belief, to which the hardware's ra
 _CHANGE_PERSISTENCE = 0.07  # s for which it must stay there
 _PATIENCE = 0.15  # s for which the filter may stay undecided before a test
 _HARD_PUSH = 1.2  # rad/s^2, from the command's mean
+_FAR_PUSH = 0.3  # share of the travel, which is as hard on a weak surface
+_OFF_STOP = 0.8  # share of the travel, within which a surface has left its stop
 _PUSH_LAG = 2.0  # s, of that mean
 _SHORTEST_TEST = 0.25  # s, besides the delay and the lag
 _LONGEST_CHECK = 0.8  # s, likewise
+_LONGEST_TEST = 1.5  # s, likewise, after which the range need no longer rule the old belief out
 _FIRST_CHECK, _CHECK_INTERVAL = 0.35, 5.0  # s at a stop
 _LARGE_CHANGE = 2.0  # factor
 _CONTRADICTION = 0.3  # s for which the hardware's range must exclude the filter's estimate to reopen it
@@ -61,6 +65,7 @@ BELIEF = np.dtype(
         ("tested_for", "f8"),  # s
         ("changed_for", "f8"),  # s
         ("mean_command", "f8"),  # rad
+        ("at_stop", "?"),  # as it was before any test
         ("proven", "?"),  # whether both estimates agreed on the way to the stop that it is at
         ("check_in", "f8"),  # s at a stop
         ("confirmed", "f8"),  # the belief when both estimates last agreed that the surface works
@@ -138,18 +143,23 @@ def believe(
     tracker: Record,
     hardware: Record,
     command: float,
+    travel: tuple[float, float],
     power: float,
-    is_at_stop: bool,
     is_stalled: bool,
 ) -> None:
     """Take a step's estimates into the belief, and begin or end a test."""
     seen = _evidence(tracker, hardware, belief["confirmed"])
+    if belief["standing"] == TRUSTED:
+        share = _OFF_STOP if belief["at_stop"] else AT_STOP
+        belief["at_stop"] = not share * travel[0] < command < share * travel[1]
     belief["mean_command"] += DT / _PUSH_LAG * (command - belief["mean_command"])
-    push = abs((command - belief["mean_command"]) * power * belief["confirmed"])
+    is_at_stop, move = belief["at_stop"], abs(command - belief["mean_command"])
+    hardness = max(abs(power) / _HARD_PUSH, 1.0 / (_FAR_PUSH * (travel[1] - travel[0])))
+    push = move * hardness * abs(belief["confirmed"])
     has_changed = not is_stalled and _has_changed(belief, hardware, seen, push)
     belief["changed_for"] = belief["changed_for"] + DT if has_changed else 0.0
     belief["proven"] = is_at_stop and seen.is_sign_kept and (belief["proven"] or seen.is_sign_sure)
-    is_unproven = (is_at_stop and not belief["proven"]) or (push > _HARD_PUSH and not seen.is_sign_sure)
+    is_unproven = (is_at_stop and not belief["proven"]) or (push > 1.0 and not seen.is_sign_sure)
     needs_check = is_unproven and not is_stalled and belief["effectiveness"] != 0.0
 
     if belief["standing"] != TRUSTED:
@@ -176,13 +186,13 @@ def believe(
 
 @kernel
 def _has_changed(belief: Record, hardware: Record, seen: _Evidence, push: float) -> bool:
-    """Whether a dead surface answers again, or a live one has failed."""
+    """Whether a dead surface answers again, or a live one has failed. A hard `push` is 1."""
     confirmed = belief["confirmed"]
     if belief["effectiveness"] == 0.0:
         is_back = seen.is_sign_kept and seen.estimate / confirmed > _FAILED
         return bool(is_back or hardware["weakest"] > DEAD or hardware["strongest"] < -DEAD)
     is_filter_low = seen.estimate / confirmed + _RULED_OUT * seen.deviation / abs(confirmed) < _FAILED
-    return bool(seen.is_fallen or (is_filter_low and not seen.is_sign_sure and push > _HARD_PUSH / 2))
+    return bool(seen.is_fallen or (is_filter_low and not seen.is_sign_sure and push > 0.5))
 
 
 @kernel
@@ -195,7 +205,8 @@ def _continue_test(
     estimate, weakest, strongest = seen.estimate, hardware["weakest"], hardware["strongest"]
     if seen.is_filter_sure and estimate * belief["confirmed"] < 0.0:
         belief["standing"] = DOUBTED
-    is_shown = seen.is_fallen and seen.is_in_range and abs(estimate) > _SHOWN * seen.deviation
+    is_overdue = belief["standing"] == DOUBTED and seen_for > _LONGEST_TEST
+    is_shown = (seen.is_fallen or is_overdue) and seen.is_in_range and abs(estimate) > _SHOWN * seen.deviation
     if (seen.is_sign_sure or seen.is_dead or is_shown) and seen_for > _SHORTEST_TEST:
         far_end = min(strongest if estimate > 0.0 else -weakest, abs(belief["confirmed"]))
         size = max(far_end, abs(_median(weakest, estimate, strongest)))

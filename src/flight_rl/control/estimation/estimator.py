@@ -22,7 +22,7 @@ from flight_rl.control.aircraft_model import AXIS_RATES, aircraft_model, climb_t
 from flight_rl.control.estimation import moments
 from flight_rl.control.estimation.alignment import ALIGNMENT, Channel, align, start_alignment
 from flight_rl.control.estimation.axes import OBSERVED, track_axes
-from flight_rl.control.estimation.belief import BELIEF
+from flight_rl.control.estimation.belief import BELIEF, WEAKEST
 from flight_rl.control.estimation.cross_check import CROSS_CHECK, cross_check, new_cross_check
 from flight_rl.control.estimation.effectiveness import RHO, SIZE, SLOPES, TRACKER, start_tracker
 from flight_rl.control.estimation.estimates import (
@@ -30,6 +30,7 @@ from flight_rl.control.estimation.estimates import (
     BETA_RATE,
     CLIMB_RATE,
     COLUMNS,
+    JERK,
     LAG,
     LEAD,
     PRESSURE,
@@ -54,6 +55,7 @@ _LEAST_DEVIATIONS = (2e-4, 2e-4, 2e-4, 1e-4, 1e-4, 1e-4, 1e-4, 0.02)  # rad/s, r
 _LONGEST_PERIODS = (5, 5, 5, 10, 10, 10, 10, 50)  # steps
 
 _SERVO_SHARE_OF_DELAY = 0.35  # no reading tells a servo's delay from a sensor's, so their split is a guess
+_JERK_LAG = 0.3  # s; gains follow the jerk, and must not jump
 _LARGEST_ANGLE_CHANGE = 0.1  # rad a step
 
 _AIRCRAFT = np.dtype(
@@ -75,6 +77,8 @@ _AIRCRAFT = np.dtype(
         ("known", "f8", 3),  # one axis's change of acceleration that its surface does not cause
         ("pressure", "f8"),
         ("damping", "f8"),
+        ("slownesses", "f8", 3),  # s^3/rad, one over each surface's jerk
+        ("played", "f8", 3),  # rad, the commands behind the backlash
         ("spread", "f8", SIZE),
         ("prediction", PREDICTION),
     ],
@@ -123,6 +127,7 @@ def _before_flight(airframe: Airframe, identifies_hardware: bool) -> Record:
         airframe
     )
     hardware["assumed_ideal"] = not identifies_hardware
+    first["played"] = airframe.initial_command
     hardware["positions"] = np.array(airframe.initial_command)[:, None]
     beliefs["trail"] = beliefs["mean_command"] = airframe.initial_command
     beliefs["effectiveness"] = beliefs["confirmed"] = beliefs["settled"] = 1.0
@@ -160,8 +165,24 @@ def _update(
         for axis in range(3):
             estimate[LEAD + axis] = _SERVO_SHARE_OF_DELAY * DT * hardware[axis]["delay"]
             estimate[LAG + axis] = hardware[axis]["lag"]
+            estimate[JERK + axis] = _follow_jerk(model, aircraft, axis)
         carry_forward(model, aircraft, estimate)
         aircraft["step"] += 1
+
+
+@kernel
+def _follow_jerk(model: Record, aircraft: Record, axis: int) -> float:
+    """A servo's rate limit as a jerk. One that may be as slow as the airframe's slowest is taken to be."""
+    hardware, belief, slownesses = (
+        aircraft["hardware"][axis],
+        aircraft["beliefs"][axis],
+        aircraft["slownesses"],
+    )
+    rate = min(hardware["rate_limit"], max(hardware["proven_rate"], model["slowest_rate"]))
+    effectiveness = max(abs(belief["effectiveness"] or belief["confirmed"]), WEAKEST)
+    slowness = 1.0 / (rate * effectiveness * abs(model["control_power"][axis]))
+    slownesses[axis] += (DT / _JERK_LAG if aircraft["step"] else 1.0) * (slowness - slownesses[axis])
+    return float(1.0 / slownesses[axis])
 
 
 @kernel

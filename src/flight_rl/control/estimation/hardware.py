@@ -44,6 +44,7 @@ _PLAUSIBLE_COST = 4.0
 _SURE_COST = 10.0  # from which on an axis is sure that a lag and delay are wrong
 _SHARED_COST = 4.5  # the most that the other axes' lag and delay count against a hypothesis
 _USUAL_DELAY_SPREAD = 4  # steps, between the axes
+_PROMPT = 0.035  # s of delay and lag, below which a servo is not suspected of a rate limit
 _SWITCHING_COST = 0.3
 _PRIOR_COSTS = (
     0.001 * DELAYS[:, None] + 0.1 * np.tile(LAGS, len(_RATE_LIMITS)) + 0.3 * (np.arange(_SERVOS) // len(LAGS))
@@ -57,6 +58,7 @@ HARDWARE = np.dtype(
         ("delay", "f8"),  # steps
         ("lag", "f8"),  # s
         ("rate_limit", "f8"),  # rad/s
+        ("proven_rate", "f8"),  # rad/s, the lowest limit that a plausible late servo has
         ("weakest", "f8"),  # the bounds on the effectiveness
         ("strongest", "f8"),
         ("assumed_ideal", "i8"),
@@ -216,13 +218,15 @@ def choose(axes: Record, axis: int, servo_rate: float) -> None:
     lowest = _least(hardware, totals)
     is_beaten = totals[hardware["delay_index"], hardware["servo"]] > lowest + _SWITCHING_COST
 
-    weakest, strongest = np.inf, -np.inf
+    weakest, strongest, proven = np.inf, -np.inf, np.inf
     for index in range(len(DELAYS)):
         for servo in range(_SERVOS):
             if totals[index, servo] > lowest + _PLAUSIBLE_COST:
                 continue
             if is_beaten and totals[index, servo] == lowest:
                 hardware["delay_index"], hardware["servo"] = index, servo
+            if DELAYS[index] * DT + LAGS[servo % len(LAGS)] > _PROMPT:
+                proven = min(proven, _SERVO_RATES[servo])
             square = hardware["squares"][index, servo] + 1e-30
             fitted = hardware["products"][index, servo] / square
             residual = max(hardware["energy"] - fitted**2 * square, 0.0) + hardware["slack"]
@@ -233,6 +237,7 @@ def choose(axes: Record, axis: int, servo_rate: float) -> None:
         LAGS[chosen[1] % len(LAGS)],
         _SERVO_RATES[chosen[1]] * servo_rate,
     )
+    hardware["proven_rate"] = proven * servo_rate
     if hardware["energy"] > 0.0:
         hardware["weakest"], hardware["strongest"] = weakest, strongest
 

@@ -27,6 +27,7 @@ _TEST_RATE = 4.0  # in the airframe's servo rates; a jump that outran the servo 
 _EXHAUSTION_LAG = 0.1  # s
 _REST_LAG = 1.0  # s
 _REST_RATE = 0.2  # rad/s^3; a command that runs away leaves the rest position behind
+_FASTEST_REST = 0.05  # share of the travel a second, likewise for a weak surface
 _DEAD_ROOM = 0.05  # share of the travel at cruise, by which a dead surface's command may leave its rest
 _TEST_PROBE, _DEAD_PROBE = 0.5, 0.12  # rad/s^2 of a healthy surface
 _PROBE_GROWTH = 1.0  # rad/s^3, while a test shows nothing
@@ -136,7 +137,8 @@ def _divide(model: Record, surface: Record, hardware: Record, axis: int, wanted:
     lowest, highest = reachable_commands(hardware, surface["rate_margin"])
     command = min(max(wanted / divisor, lowest), highest)
     surface["given"] = divisor * min(max(command, model["command_low"][axis]), model["command_high"][axis])
-    fastest = _REST_RATE / abs(model["control_power"][axis])
+    travel = model["command_high"][axis] - model["command_low"][axis]
+    fastest = min(_REST_RATE / abs(model["control_power"][axis]), _FASTEST_REST * travel)
     surface["rest"] += DT * clip((surface["given"] - surface["rest"]) / _REST_LAG, fastest)
 
 

@@ -18,6 +18,7 @@ from flight_rl.control.aircraft_model import ELEVATOR, aircraft_model, airspeed_
 from flight_rl.control.estimation.estimates import ALPHA_RATE, PRESSURE
 from flight_rl.control.interface import ALPHA, BETA, DT, GRAVITY, PITCH, ROLL, P, Q, Vector
 from flight_rl.control.sac.wiring.base import REFERENCE_PITCH, REFERENCE_ROLL
+from flight_rl.control.sac.wiring.slow_motion import axis_stretch
 from flight_rl.control.sac.wiring.tuned_attitude import HORIZONS
 from flight_rl.control.signals import DEG, Record, euler_rates
 from flight_rl.kernels import kernel
@@ -69,7 +70,9 @@ def _limit(models: Record, memories: Record, estimate: Vector, references: Vecto
         max(reference[REFERENCE_ROLL], -memory["bank_limit"]), memory["bank_limit"]
     )
 
-    share = HORIZONS[ELEVATOR] * max(cosine, _LEAST_COSINE)
-    steady = estimate[PITCH] + HORIZONS[ELEVATOR] * euler_rates(estimate)[0] - share * estimate[ALPHA_RATE]
-    pitch = max(reference[REFERENCE_PITCH], steady + share * _ALPHA_GAIN * (lowest - alpha))
-    reference[REFERENCE_PITCH] = min(pitch, steady + share * _ALPHA_GAIN * (highest - alpha))
+    stretch = axis_stretch(model, estimate, ELEVATOR)
+    horizon, gain = HORIZONS[ELEVATOR] * stretch, _ALPHA_GAIN / stretch
+    share = horizon * max(cosine, _LEAST_COSINE)
+    steady = estimate[PITCH] + horizon * euler_rates(estimate)[0] - share * estimate[ALPHA_RATE]
+    pitch = max(reference[REFERENCE_PITCH], steady + share * gain * (lowest - alpha))
+    reference[REFERENCE_PITCH] = min(pitch, steady + share * gain * (highest - alpha))

@@ -24,7 +24,6 @@ PITCH_LEAD = 0.15
 LEARNING_INTERVAL = 5
 """Steps between two of IDHP's. It adapts over seconds, so more would only cost time."""
 
-_LARGEST_SLOWNESS = 2.3  # the most that the policy was trained for
 _BANK_WITHOUT_ELEVATOR = 20 * DEG
 
 
@@ -125,7 +124,7 @@ def _report_limits(memories: Record, surfaces: Record, rudder_banks: bool) -> No
         memory["exhausted"][axis] = 1.0 if is_taken else surfaces[axis]["exhausted"]
         memory["stops"][axis] = 0.0 if is_taken else surfaces[axis]["stop"]
         slowness = math.log(USUAL_JERKS[axis] / surfaces[axis]["fastest_jerk"])
-        memory["slowness"][axis] = min(max(slowness, 0.0), _LARGEST_SLOWNESS)
+        memory["slowness"][axis] = max(slowness, 0.0)
 
 
 @kernel

@@ -11,6 +11,7 @@ from flight_rl.control.interface import ALPHA, ALTITUDE, GRAVITY, PITCH, ROLL, V
 from flight_rl.control.sac.wiring.base import REFERENCE_ALTITUDE, Wiring
 from flight_rl.control.sac.wiring.condition import flight_condition
 from flight_rl.control.sac.wiring.governor import GIVEN, GOVERNED, Governor, govern
+from flight_rl.control.sac.wiring.slow_motion import axis_stretch, path_stretch
 from flight_rl.control.signals import DEG, Record, clip, euler_rates, recent_change
 from flight_rl.kernels import kernel
 
@@ -43,7 +44,15 @@ _CLOSING_WEIGHT, _ACTION_WEIGHT = 0.3, 0.4
 _SIZE = 10
 _SLOW_PITCH, _FAST_PITCH, _LOAD, _ACTION = range(4)
 _MEMORY = np.dtype(
-    [("started", "f8"), ("pitch", "f8"), ("alpha", "f8"), ("reference", "f8", 2), ("trails", "f8", 4)]
+    [
+        ("started", "f8"),
+        ("pitch", "f8"),
+        ("alpha", "f8"),
+        ("stretch", "f8"),  # of this loop's time
+        ("pitch_step", "f8"),  # rad, for a whole action
+        ("reference", "f8", 2),
+        ("trails", "f8", 4),
+    ]
 )
 
 
@@ -52,7 +61,7 @@ class TunedAltitudeWiring(Wiring):
 
     It observes asinh of the errors of altitude and climb rate; the recent change of pitch, over two time
     scales, and of the turn's load factor, with its rate; its own recent action; and airspeed, dynamic
-    pressure and load factor.
+    pressure and load factor. A sluggish aircraft is flown in `slow_motion`.
 
     An action is a step of up to 3 deg from the present pitch, cut short as alpha nears the stall. The reward
     counts asinh of the altitude error, asinh of how far that error is from closing in 1.25 s, and the action
@@ -110,18 +119,21 @@ def _observe(
             trails[_SLOW_PITCH], trails[_FAST_PITCH], trails[_LOAD] = pitch, pitch, load
             memory["reference"][GIVEN], memory["reference"][GOVERNED] = wanted, estimate[ALTITUDE]
         memory["pitch"], memory["alpha"] = pitch, estimate[ALPHA]
+        stretch, inner_stretch = path_stretch(model, estimate), axis_stretch(model, estimate, ELEVATOR)
+        memory["stretch"], memory["pitch_step"] = stretch, _PITCH_STEP * inner_stretch / stretch
+        height, rate_lag = cruise * stretch, _PITCH_RATE_LAG * inner_stretch  # of a second of flight; s
         governor = Governor(
-            _JUMP_RATE * cruise, _APPROACH_PATH * airspeed, _APPROACH_LAG, _LARGEST_ERROR * cruise
+            _JUMP_RATE * cruise, _APPROACH_PATH * airspeed, _APPROACH_LAG * stretch, _LARGEST_ERROR * height
         )
         error, wanted_climb = govern(memory["reference"], wanted, estimate[ALTITUDE], governor)
         error += estimate[LEAD + ELEVATOR] * wanted_climb
         climb_error = clip((wanted_climb - estimate[CLIMB_RATE]) / cruise, _LARGEST_CLIMB_ERROR)
         path_lag = _PATH_LAG_SHARE * airspeed / (GRAVITY * lift_slope(model, pressure))
         pitch_change = recent_change(trails, _SLOW_PITCH, pitch, path_lag)
-        pitch_rate = recent_change(trails, _FAST_PITCH, pitch, _PITCH_RATE_LAG) / _PITCH_RATE_LAG
-        load_rate = load**2 * math.sin(estimate[ROLL]) * euler_rates(estimate)[1]
+        pitch_rate = recent_change(trails, _FAST_PITCH, pitch, rate_lag) / rate_lag * stretch
+        load_rate = load**2 * math.sin(estimate[ROLL]) * euler_rates(estimate)[1] * stretch
 
-        seen[0] = math.asinh(error / (cruise * _ALTITUDE_SCALE))
+        seen[0] = math.asinh(error / (height * _ALTITUDE_SCALE))
         seen[1] = math.asinh(climb_error / _CLIMB_SCALE)
         seen[2] = clip(pitch_change * pressure / _PITCH_CHANGE_SCALE, _LARGEST_OBSERVATION)
         seen[3] = clip(pitch_rate / _PITCH_RATE_SCALE, _LARGEST_OBSERVATION)
@@ -136,6 +148,6 @@ def _observe(
 def _step_pitch(memories: Record, actions: Vector, largest_alpha: float, pitches: Vector) -> None:
     for row in range(len(actions)):
         memory = memories[row]
-        recent_change(memory["trails"], _ACTION, actions[row, 0], _ACTION_LAG)
+        recent_change(memory["trails"], _ACTION, actions[row, 0], _ACTION_LAG * memory["stretch"])
         room = _ALPHA_GAIN * (largest_alpha - memory["alpha"])
-        pitches[row] = memory["pitch"] + min(_PITCH_STEP * actions[row, 0], room)
+        pitches[row] = memory["pitch"] + min(memory["pitch_step"] * actions[row, 0], room)

@@ -11,7 +11,7 @@ import numpy as np
 
 from flight_rl.airframe import Airframe
 from flight_rl.control.aircraft_model import AILERON, ELEVATOR, RUDDER, aircraft_model, airspeed_of
-from flight_rl.control.estimation.estimates import BETA_RATE, LEAD, PRESSURE
+from flight_rl.control.estimation.estimates import BETA_RATE, JERK, LEAD, PRESSURE
 from flight_rl.control.interface import ALPHA, BETA, DT, GRAVITY, MODEL_STATES, PITCH, ROLL, P, Q, R, Vector
 from flight_rl.control.sac.wiring.base import (
     REFERENCE_PITCH,
@@ -22,6 +22,7 @@ from flight_rl.control.sac.wiring.base import (
 )
 from flight_rl.control.sac.wiring.condition import flight_condition
 from flight_rl.control.sac.wiring.governor import GIVEN, GOVERNED, Governor, govern
+from flight_rl.control.sac.wiring.slow_motion import axis_stretch
 from flight_rl.control.signals import DEG, Record, clip, euler_rates, recent_change
 from flight_rl.kernels import kernel
 
@@ -31,9 +32,7 @@ _LARGEST_ERRORS = np.radians([12.0, 25.0, 6.0])
 _EXHAUSTED_ERRORS = 0.3 * _ERROR_SCALES
 _CORRECTIONS = (-1.0, -1.0, 1.0)  # the sign of the deflection that corrects a positive error
 _LARGEST_PITCH_ERROR = 4 * DEG
-_SLOW_ELEVATOR_CAUTION = (
-    0.6  # power of its slowness that divides the pitch error, or the outer loop outruns it
-)
+_SLOW_ELEVATOR_CAUTION = 0.6  # power of its slowness that divides the pitch error
 _LEAST_COSINE = 0.5  # of the bank
 _ROLL_GOVERNOR = Governor(
     jump_rate=80 * DEG, approach_rate=20 * DEG, approach_lag=0.5, largest_error=20 * DEG
@@ -42,7 +41,7 @@ _SIDESLIP_GOVERNOR = Governor(
     jump_rate=15 * DEG, approach_rate=3 * DEG, approach_lag=1.0, largest_error=10 * DEG
 )
 _FASTEST_ROLL = 70 * DEG  # rad/s at cruise; less, where the ailerons could not stop it in time
-_SLOW_RUDDER_CAUTION = 2.0  # power of its slowness that divides the sideslip's sigma
+_BRAKING_SHARE = 0.4  # of the bank error, within which the ailerons must be able to stop the roll
 _ROLL_ACCELERATION_LAG = 0.03  # s
 _ROLL_ACCELERATION_SCALE, _LARGEST_ROLL_ACCELERATION = 50 * DEG, 125 * DEG  # rad/s^2
 _REWARD_SHARPNESS = 3.0  # per scale of sigma
@@ -53,6 +52,8 @@ _ERROR_JACOBIAN[[0, 1, 2], [1, 0, 2]] = HORIZONS * [-1.0, -1.0, 1.0]
 # Actions are angular accelerations at the cruise condition, so that every aircraft looks alike.
 _ACCELERATIONS = np.array([1.104, 3.966, 0.408])  # rad/s^2 per unit of action
 USUAL_JERKS = _ACCELERATIONS * [4.0, 4.0, 10 / 3]  # rad/s^3; no surface is asked for more
+_UNPROVEN_JERK = 1.5  # times the jerk that a surface is known to give, by which more is tried
+_LARGEST_SLOWNESS = 2.3  # about the most that the policy was trained for
 _USUAL_ROLL_DAMPING, _USUAL_YAW_DAMPING = 4.09, 4.4  # 1/s at cruise, the latter with a yaw damper
 _DAMPER_WASHOUT, _LARGEST_DAMPER_GAIN = 4.0, 1.5  # s
 _SMOOTHING = 0.5  # share a step of each of two filters in a row: less noise than one filter of the same lag
@@ -64,6 +65,7 @@ _ERRORS, _ERROR_CHANGES, _STATE_CHANGES, _DEFLECTION_CHANGES, _ROLL_ACCELERATION
     0, 3, 6, 11, 14, 15, 20,
 )  # fmt: skip
 _CHANGING_STATES = (P, Q, R, ALPHA, BETA)
+_STEERING_SURFACES = (AILERON, ELEVATOR, RUDDER, ELEVATOR, RUDDER)
 _STATE_SCALES = np.radians([8.0, 3.0, 1.5, 1.0, 0.7])  # rad/s and rad
 _LARGEST_STATE, _LARGEST_STATE_CHANGE = 3.0, 4.0  # in rad/s or rad, and in scales
 
@@ -85,7 +87,10 @@ _MEMORY = np.dtype(
         ("held_back", "f8", 3),  # by the rate limit in the latest step, rad
         ("exhausted", "f8", 3),  # near 1 for a surface that can do no more, whose error is then hidden
         ("stops", "f8", 3),  # the sign of the deflection that it cannot follow, or 0 for both
-        ("slowness", "f8", 3),  # log of USUAL_JERKS over the jerk that a surface can give
+        ("slowness", "f8", 3),  # log of USUAL_JERKS over the jerk that a surface is allowed
+        ("jerks", "f8", 3),  # rad/s^3, the most that is asked of it
+        ("stretches", "f8", 3),  # of each axis's time
+        ("seen_slowness", "f8", 3),  # as it is in that time
     ]
 )
 
@@ -95,7 +100,7 @@ class TunedAttitudeWiring(AttitudeWiring):
 
     It observes asinh of the errors; their recent change, and that of p, q, r, alpha, beta and the
     deflections; the roll reference's acceleration; and bank, airspeed, dynamic pressure and the slowness of
-    elevator and aileron.
+    elevator and aileron. Each axis has a time of its own; see `slow_motion`.
 
     Actions are scaled by dynamic pressure, smoothed and rate limited. SAC's reward is -sum(asinh |3 sigma| +
     a^2) / 12 with sigma over its scale. IDHP's is -|sigma|^2 / 2 for small errors and grows more slowly for
@@ -147,35 +152,53 @@ class TunedAttitudeWiring(AttitudeWiring):
 
 
 @kernel
-def _track(memory: Record, estimate: Vector, reference: Vector) -> tuple[tuple[float, float, float], float]:
-    """The errors sigma, with the references carried as far ahead as the states, and roll's acceleration."""
-    pitch_rate, roll_rate = euler_rates(estimate)
-    pitch_error = clip(reference[REFERENCE_PITCH] - estimate[PITCH], _LARGEST_PITCH_ERROR)
-    pitch_error *= math.exp(-_SLOW_ELEVATOR_CAUTION * memory["slowness"][ELEVATOR])
+def _pace(model: Record, memory: Record, estimate: Vector) -> None:
+    """Set each axis's time, and the jerk that its surface is asked for at most."""
+    for axis in range(3):
+        stretch = memory["stretches"][axis] = axis_stretch(model, estimate, axis)
+        allowed = USUAL_JERKS[axis] * math.exp(-memory["slowness"][axis])
+        jerk = memory["jerks"][axis] = min(allowed, _UNPROVEN_JERK * estimate[JERK + axis])
+        slowness = math.log(max(USUAL_JERKS[axis] / (jerk * stretch**3), 1.0))
+        memory["seen_slowness"][axis] = min(slowness, _LARGEST_SLOWNESS)
 
-    fastest = _FASTEST_ROLL * math.sqrt(estimate[PRESSURE]) * math.exp(-memory["slowness"][AILERON])
-    roll_error, wanted_roll_rate = govern(
-        memory["roll_reference"], reference[REFERENCE_ROLL], estimate[ROLL], _ROLL_GOVERNOR, fastest
-    )
-    change = recent_change(memory["roll_rate_trail"], 0, wanted_roll_rate, _ROLL_ACCELERATION_LAG)
-    acceleration, lead = (
-        clip(change / _ROLL_ACCELERATION_LAG, _LARGEST_ROLL_ACCELERATION),
-        estimate[LEAD + AILERON],
-    )
-    roll_error += lead * (wanted_roll_rate + lead * acceleration / 2)
-    wanted_roll_rate += lead * acceleration
 
-    beta_error, wanted_beta_rate = govern(
-        memory["sideslip_reference"], reference[REFERENCE_SIDESLIP], estimate[BETA], _SIDESLIP_GOVERNOR
-    )
-    beta_error += estimate[LEAD + RUDDER] * wanted_beta_rate
-    errors = (
-        (pitch_error - HORIZONS[ELEVATOR] * pitch_rate) / max(math.cos(estimate[ROLL]), _LEAST_COSINE),
-        roll_error + HORIZONS[AILERON] * (wanted_roll_rate - roll_rate),
-        (beta_error + HORIZONS[RUDDER] * (wanted_beta_rate - estimate[BETA_RATE]))
-        * math.exp(-_SLOW_RUDDER_CAUTION * memory["slowness"][RUDDER]),
-    )
-    return errors, acceleration
+@kernel
+def _track_roll(memory: Record, estimate: Vector, reference: float) -> tuple[float, float]:
+    """Roll's sigma, and the reference's acceleration.
+
+    A jerk J stops the roll rate w within w^1.5 / sqrt(J), so a large error counts for no more than the rate
+    that can be stopped in time.
+    """
+    stretch, pressure, lead = memory["stretches"][AILERON], estimate[PRESSURE], estimate[LEAD + AILERON]
+    fastest = _FASTEST_ROLL * math.sqrt(pressure) * math.exp(-memory["seen_slowness"][AILERON]) / stretch
+    error, wanted_rate = govern(memory["roll_reference"], reference, estimate[ROLL], _ROLL_GOVERNOR, fastest)
+    change = recent_change(memory["roll_rate_trail"], 0, wanted_rate, _ROLL_ACCELERATION_LAG)
+    acceleration = clip(change / _ROLL_ACCELERATION_LAG, _LARGEST_ROLL_ACCELERATION)
+    error += lead * (wanted_rate + lead * acceleration / 2)
+    wanted_rate += lead * acceleration
+
+    horizon = HORIZONS[AILERON] * stretch
+    stoppable = ((_BRAKING_SHARE * error) ** 2 * estimate[JERK + AILERON] * pressure) ** (1 / 3)
+    sigma = clip(error, horizon * stoppable) + horizon * (wanted_rate - euler_rates(estimate)[1])
+    return sigma, clip(acceleration * stretch**2, _LARGEST_ROLL_ACCELERATION)
+
+
+@kernel
+def _track_pitch(memory: Record, estimate: Vector, reference: float) -> float:
+    """Pitch's sigma. Behind a slow elevator the error counts less, or the outer loop would outrun it."""
+    error = clip(reference - estimate[PITCH], _LARGEST_PITCH_ERROR)
+    error *= math.exp(-_SLOW_ELEVATOR_CAUTION * memory["seen_slowness"][ELEVATOR])
+    sigma: float = error - HORIZONS[ELEVATOR] * memory["stretches"][ELEVATOR] * euler_rates(estimate)[0]
+    return sigma / max(math.cos(estimate[ROLL]), _LEAST_COSINE)
+
+
+@kernel
+def _track_sideslip(memory: Record, estimate: Vector, reference: float) -> float:
+    """Sideslip's sigma. As roll's, its reference is carried as far ahead as the states."""
+    error, wanted_rate = govern(memory["sideslip_reference"], reference, estimate[BETA], _SIDESLIP_GOVERNOR)
+    error += estimate[LEAD + RUDDER] * wanted_rate
+    horizon: float = HORIZONS[RUDDER] * memory["stretches"][RUDDER]
+    return error + horizon * float(wanted_rate - estimate[BETA_RATE])
 
 
 @kernel
@@ -187,10 +210,12 @@ def _augment(model: Record, memory: Record, estimate: Vector) -> None:
     """
     derivatives, power, pressure = model["state_matrix"], model["control_power"], estimate[PRESSURE]
     airspeed, trails = airspeed_of(model, estimate), memory["yaw_rate_trails"]
-    excess = -derivatives[P, P] * model["airspeed"] / airspeed - _USUAL_ROLL_DAMPING / pressure
+    usual = _USUAL_ROLL_DAMPING / memory["stretches"][AILERON]
+    excess = -derivatives[P, P] * model["airspeed"] / airspeed - usual / pressure
     memory["augmentation"][AILERON] = excess * memory["roll_rate_trail"][0] / power[AILERON]
 
-    lacking = max(_USUAL_YAW_DAMPING + derivatives[R, R] + model["yaw_damper_gain"] * power[RUDDER], 0.0)
+    usual = _USUAL_YAW_DAMPING / memory["stretches"][RUDDER]
+    lacking = max(usual + derivatives[R, R] + model["yaw_damper_gain"] * power[RUDDER], 0.0)
     gain = clip(-lacking / power[RUDDER], _LARGEST_DAMPER_GAIN)
     yawing = recent_change(trails, 0, clip(estimate[R], _LARGEST_STATE), _DAMPER_WASHOUT)
     turning = recent_change(trails, 1, GRAVITY / airspeed * math.sin(estimate[ROLL]), _DAMPER_WASHOUT)
@@ -225,7 +250,14 @@ def _observe(
         if not memory["started"]:
             _start(model, memory, estimate, references[row])
         memory["pressure"] = pressure = estimate[PRESSURE]
-        errors, roll_acceleration = _track(memory, estimate, references[row])
+        _pace(model, memory, estimate)
+        stretches, reference = memory["stretches"], references[row]
+        roll_error, roll_acceleration = _track_roll(memory, estimate, reference[REFERENCE_ROLL])
+        errors = (
+            _track_pitch(memory, estimate, reference[REFERENCE_PITCH]),
+            roll_error,
+            _track_sideslip(memory, estimate, reference[REFERENCE_SIDESLIP]),
+        )
         _augment(model, memory, estimate)
 
         for axis in range(3):
@@ -235,20 +267,21 @@ def _observe(
             error = clip(errors[axis], shrink * _LARGEST_ERRORS[axis]) / _ERROR_SCALES[axis]
             seen[_ERRORS + axis] = math.asinh(error)
             seen[_ERROR_CHANGES + axis] = math.asinh(
-                recent_change(memory["error_trails"], axis, error, _TRAIL_LAG)
+                recent_change(memory["error_trails"], axis, error, _TRAIL_LAG * stretches[axis])
             )
             moved = memory["servo_positions"][axis] - memory["deflection_trails"][axis]
-            power = pressure * abs(model["control_power"][axis])
+            power = pressure * abs(model["control_power"][axis]) * stretches[axis] ** 2
             seen[_DEFLECTION_CHANGES + axis] = 2.0 * moved * power / _ACCELERATIONS[axis]
         for i, state in enumerate(_CHANGING_STATES):
-            change = recent_change(
-                memory["state_trails"], i, clip(estimate[state], _LARGEST_STATE), _TRAIL_LAG
-            )
+            stretch, value = stretches[_STEERING_SURFACES[i]], clip(estimate[state], _LARGEST_STATE)
+            change = recent_change(memory["state_trails"], i, value, _TRAIL_LAG * stretch)
+            change *= stretch if state <= R else 1.0
             seen[_STATE_CHANGES + i] = clip(change / _STATE_SCALES[i], _LARGEST_STATE_CHANGE)
         seen[_ROLL_ACCELERATION] = roll_acceleration / _ROLL_ACCELERATION_SCALE
         seen[_CONDITION] = math.sin(estimate[ROLL])
         seen[_CONDITION + 1], seen[_CONDITION + 2] = flight_condition(model, estimate)
-        seen[_CONDITION + 3], seen[_CONDITION + 4] = memory["slowness"][ELEVATOR], memory["slowness"][AILERON]
+        seen[_CONDITION + 3] = memory["seen_slowness"][ELEVATOR]
+        seen[_CONDITION + 4] = memory["seen_slowness"][AILERON]
 
 
 @kernel
@@ -258,12 +291,12 @@ def _deflect(models: Record, memories: Record, actions: Vector, commands: Vector
         memory = memories[row]
         for axis in range(3):
             deflection, power = memory["deflections"][axis], abs(model["control_power"][axis])
-            memory["actions"][axis] += _SMOOTHING * (actions[row, axis] - memory["actions"][axis])
-            ahead = recent_change(memory["deflection_trails"], axis, deflection, _TRAIL_LAG)
-            wanted = _SMOOTHING * (
-                memory["actions"][axis] * _ACCELERATIONS[axis] / (power * memory["pressure"]) - ahead
-            )
-            move = clip(wanted, USUAL_JERKS[axis] / power * DT * math.exp(-memory["slowness"][axis]))
+            stretch, action = memory["stretches"][axis], memory["actions"]
+            action[axis] += _SMOOTHING * (actions[row, axis] - action[axis])
+            ahead = recent_change(memory["deflection_trails"], axis, deflection, _TRAIL_LAG * stretch)
+            acceleration = action[axis] * _ACCELERATIONS[axis] / stretch**2
+            wanted = _SMOOTHING * (acceleration / (power * memory["pressure"]) - ahead)
+            move = clip(wanted, memory["jerks"][axis] / power * DT)
             memory["held_back"][axis] = wanted - move
             extra = memory["augmentation"][axis]
             commands[row, axis] = min(
