@@ -5,7 +5,7 @@ import pytest
 import torch
 from torch.nn.functional import layer_norm, relu
 
-from flight_rl.control.estimation.estimates import COLUMNS, PRESSURE
+from flight_rl.control.estimation.estimates import COLUMNS, JERK, PRESSURE
 from flight_rl.control.idhp.actor import HybridActor
 from flight_rl.control.idhp.critic import Critic
 from flight_rl.control.idhp.incremental_model import IncrementalModel, rls_step
@@ -114,6 +114,7 @@ def test_the_tuned_errors_answer_rates_and_pitch_as_their_jacobian_says(state):
     """Roll and sideslip pass through a governor, and the yaw rate through the estimator, first."""
     reading, reference = np.zeros((1, COLUMNS)), np.zeros((1, 4))
     reading[0, [3, 9, PRESSURE]] = 90, 2000, 1
+    reading[0, JERK : JERK + 3] = 100
     wiring = TunedAttitudeWiring()
     level = wiring.observe(reading, reference)[0]
     jacobian = wiring.objective(reading[0], level).observation_jacobian

@@ -9,7 +9,7 @@ import citation_sim
 import flight_rl
 from flight_rl import AltitudeLoop, AttitudeLoop, ControllerError, InputError, Reference, Scenario
 from flight_rl.airframe import default_airframe
-from flight_rl.control.interface import ALTITUDE, GRAVITY, HEADING, PITCH, ROLL
+from flight_rl.control.interface import ALTITUDE, GRAVITY, HEADING, PITCH, ROLL, LearnerStatus
 from flight_rl.control.spec import ControllerSpec
 from flight_rl.user_code import CodeName
 
@@ -142,6 +142,29 @@ def test_an_exception_in_a_loops_other_methods_names_the_step_once():
     with pytest.raises(ControllerError, match=r"(?s)^at step 4 .*1 / self.left") as caught:
         flight_rl.fly(SHORT, Derived)
     assert isinstance(caught.value.__cause__, ZeroDivisionError)
+
+
+def test_a_loops_health_and_status_may_be_lists_or_any_arrays_but_not_misshapen():
+    class Reporting(AttitudeLoop):
+        states = 7
+
+        def _command(self, reading, reference, pitch):
+            return np.zeros(3)
+
+        def sensor_health(self):
+            return np.arange(12) == ROLL
+
+        def status(self):
+            return LearnerStatus(np.eye(self.states, dtype=int), np.ones((7, 3)), [1, 1, 1], 0, 0, True, 0)
+
+    loop, samples = Reporting(), []
+    assert flight_rl.fly(Scenario(duration_s=0.1), loop, observers=[samples.append]).blamed_sensors == [
+        "roll"
+    ]
+    assert samples[0].learner.effectiveness.dtype == np.float64
+    loop.states = 4
+    with pytest.raises(ControllerError, match="status"):
+        flight_rl.fly(Scenario(duration_s=0.1), loop, observers=[samples.append])
 
 
 def test_a_loop_whose_reset_leaves_ours_out_is_told_so():

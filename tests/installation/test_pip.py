@@ -51,7 +51,7 @@ def test_a_missing_extra_is_named(venv, shell):
 
 
 def test_the_core_passes_its_tests_as_installed(venv, repository, shell):
-    selected = "not an_hour and not fly_other_aircraft"  # too long to fly twice, and in need of an extra
+    selected = "not an_hour"  # too long to fly twice
     shell(venv / "pytest", "--quiet", "-k", selected, *(repository / folder for folder in CORE_TESTS))
 
 

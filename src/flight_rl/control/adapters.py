@@ -6,14 +6,13 @@ from numpy.typing import ArrayLike
 
 from flight_rl.airframe import Airframe
 from flight_rl.control.interface import (
-    STATES,
     AltitudeLoop,
     AttitudeLoop,
     ExtraReadings,
     Reference,
     Vector,
     call_users,
-    users_numbers,
+    users_health,
 )
 
 
@@ -60,10 +59,7 @@ class WholeControllerLoop(AttitudeLoop):
         if not hasattr(self.controller, "sensor_health"):
             return None
         blamed = call_users(self._steps_flown, self.controller.sensor_health)
-        if blamed is None:
-            return None
-        meaning = "sensor_health: a boolean for each of the twelve readings"
-        return tuple(map(bool, users_numbers(self._steps_flown, blamed, len(STATES), meaning)))
+        return None if blamed is None else users_health(self._steps_flown, blamed)
 
     def _command(self, reading: Vector, reference: Reference, pitch: float) -> Vector:
         command: Vector = self.controller.step(reading, reference)

@@ -7,6 +7,7 @@ all in SI units and radians. Positive deflections pitch down, roll left and yaw 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, partial, wraps
@@ -353,9 +354,28 @@ def _naming_the_step(method: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(method)
     def call(loop: Loop, *arguments: Any, **keywords: Any) -> Any:
         step = 0 if method.__name__ == "reset" else getattr(loop, "_steps_flown", 0)
-        return call_users(step, partial(method, **keywords), loop, *arguments)
+        given = call_users(step, partial(method, **keywords), loop, *arguments)
+        check = {"sensor_health": users_health, "status": _users_status}.get(method.__name__)
+        return given if given is None or check is None else check(step, given)
 
     return call
+
+
+def users_health(step: int, given: object) -> tuple[bool, ...]:
+    """What a user's `sensor_health` gave, if that is a boolean for each reading."""
+    meaning = "sensor_health: a boolean for each of the twelve readings"
+    return tuple(map(bool, users_numbers(step, given, len(STATES), meaning)))
+
+
+def _users_status(step: int, given: Any) -> LearnerStatus:
+    states, surfaces = len(MODEL_STATES), len(SURFACES)
+    shapes = ((states, states), (states, surfaces), (surfaces,), (), (), (), ())
+    with suppress(TypeError, ValueError):
+        *arrays, innovation, change, learning, reversions = fields = [np.array(f, np.float64) for f in given]
+        if tuple(field.shape for field in fields) == shapes:
+            status = *arrays, float(innovation), float(change), bool(learning), int(reversions)
+            return LearnerStatus._make(status)
+    raise _error(step, f"gave no LearnerStatus for status, or one without the shapes {shapes[:3]}")
 
 
 def users_numbers(step: int, given: object, count: int, meaning: str) -> list[float]:

@@ -197,8 +197,8 @@ def _track_sideslip(memory: Record, estimate: Vector, reference: float) -> float
     """Sideslip's sigma. As roll's, its reference is carried as far ahead as the states."""
     error, wanted_rate = govern(memory["sideslip_reference"], reference, estimate[BETA], _SIDESLIP_GOVERNOR)
     error += estimate[LEAD + RUDDER] * wanted_rate
-    horizon: float = HORIZONS[RUDDER] * memory["stretches"][RUDDER]
-    return error + horizon * float(wanted_rate - estimate[BETA_RATE])
+    horizon = HORIZONS[RUDDER] * memory["stretches"][RUDDER]
+    return float(error + horizon * (wanted_rate - estimate[BETA_RATE]))
 
 
 @kernel
