@@ -85,6 +85,19 @@ def test_the_stall_and_the_travel_are_those_in_the_models_file():
     )
 
 
+def test_backlash_is_measured_and_a_fly_by_wire_law_has_none(tmp_path):
+    loose = load_airframe(aircraft(tmp_path, f"jsbsim: c172x\n{CRUISE}rudder: {{backlash_deg: 1}}"))
+    assert loose.backlash == pytest.approx([0.05 / 2, 0.005 / 2, math.radians(1)])  # its hysteresis_width
+    assert not any(
+        load_airframe(aircraft(tmp_path, "jsbsim: f16\naltitude_m: 3000\nairspeed_mps: 200")).backlash
+    )
+
+
+def test_hybrid_flies_an_elevator_with_backlash(tmp_path):
+    file = aircraft(tmp_path, f"jsbsim: c172x\n{CRUISE}")
+    assert fly(load_scenario("nominal").changed({"duration_s": 60}), aircraft=file).nmae_percent < 0.35
+
+
 def test_the_nominal_task_fits_a_weak_aircraft_and_repeats():
     scenario, plant = load_scenario("turbulence").changed({"duration_s": 8}), load_plant("j3cub")
     first, again, other = (fly(scenario, "pid", seed, aircraft=plant) for seed in (1, 1, 2))

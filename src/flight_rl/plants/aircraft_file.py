@@ -24,6 +24,7 @@ class Surface(Settings):
     travel_deg: _Travel | None = None
     sign: int | None = None
     slowest_rate_dps: _Rate | None = None
+    backlash_deg: float | None = Field(default=None, ge=0, le=10)
 
     @field_validator("sign")
     @classmethod
@@ -78,6 +79,8 @@ class Cruise(Settings):
                 values["command_low"][index], values["command_high"][index] = np.radians(surface.travel_deg)
             if surface.slowest_rate_dps:
                 values["servo_rates"][index] = math.radians(surface.slowest_rate_dps)
+            if surface.backlash_deg is not None:
+                values["backlash"][index] = math.radians(surface.backlash_deg)
         if self.thrust_matrix is not None and len(self.thrust_matrix) != len(found.thrust_matrix):
             raise InputError(f"thrust_matrix: needs a row for each of {len(found.thrust_matrix)} engines")
         given = {

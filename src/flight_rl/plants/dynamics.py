@@ -22,6 +22,9 @@ class Dynamics(Protocol):
     def accelerations(self, state: Floats, surfaces: Floats, throttle: Floats) -> Floats:
         """The rates of p, q, r, airspeed, alpha and beta, once the engines have settled."""
 
+    def backlash(self, state: Floats) -> Floats:
+        """How far each surface's command must move either way before the surface follows."""
+
     def start(self, state: Floats, surfaces: Floats, throttle: Floats, wind: Sequence[float]) -> None:
         """Begin a flight, as if these inputs had always been held. `wind` is the air's velocity (NED)."""
 

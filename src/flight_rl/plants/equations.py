@@ -46,6 +46,9 @@ class EquationDynamics:
             )
         return rates
 
+    def backlash(self, state: Floats) -> Floats:
+        return np.zeros(len(self.travel))
+
     def start(self, state: Floats, surfaces: Floats, throttle: Floats, wind: Sequence[float]) -> None:
         self._state, self._inputs, self._wind = state, (surfaces, throttle), np.array(wind)
         self._rates = self._rates_at(state)

@@ -55,6 +55,7 @@ class SurveyedAircraft:
             state_matrix=survey.state_matrix(trim).tolist(),
             input_matrix=(survey.input_matrix(trim) * self.signs).tolist(),
             thrust_matrix=survey.thrust_matrix(trim).tolist(),
+            backlash=dynamics.backlash(trim.state(given.altitude_m, given.airspeed_mps)).tolist(),
         )
         self.airframe = given.over(found)
 

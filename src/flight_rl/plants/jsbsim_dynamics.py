@@ -51,6 +51,9 @@ _INTEGRATORS = tuple(
 
 _ASSUMED_TRAVEL = math.radians(20.0)  # of a surface whose model gives no angle
 _SMALL_COMMAND = 0.1  # of the whole travel
+_EXCURSIONS = (0.3, 0.6)  # of the whole travel
+_ACTUATOR_STEPS = 300  # in which the slowest comes to rest
+_LEAST_BACKLASH = 1e-4  # rad
 _SETTLING_STEPS = 10  # between two looks at the accelerations
 _MOST_SETTLING_LOOKS = 400
 _SETTLED = 2e-5  # rad/s^2 or ft/s^2 of change between two looks
@@ -84,6 +87,26 @@ class JsbsimDynamics:
         if self.grounded:
             raise InputError(f"it touches the ground at {state[9]:g} m; raise altitude_m")
         return np.append(settled[:3], np.linalg.solve(flow_jacobian(state), _FOOT * settled[3:]))
+
+    def backlash(self, state: Floats) -> Floats:
+        """Half the gap between coming to neutral from above and from below.
+
+        An integrator in the controls leaves a gap too, but one that grows with the excursion.
+        """
+
+        def neutral_after(excursion: float) -> Floats:
+            for command in (excursion, 0.0):
+                for write in self._commands:
+                    write(command)
+                for _ in range(_ACTUATOR_STEPS):
+                    self._fdm.run()
+            return np.array([read() for read in self._positions])
+
+        self._hold(state, _STILL_AIR)
+        with self._standing_still():
+            self._fdm.set_trim_status(False)  # so that actuators have their flaws
+            near, far = (np.abs(neutral_after(size) - neutral_after(-size)) / 2 for size in _EXCURSIONS)
+        return np.where(np.isclose(near, far, rtol=0.1, atol=0) & (far > _LEAST_BACKLASH), far, 0.0)
 
     def start(self, state: Floats, surfaces: Floats, throttle: Floats, wind: Sequence[float]) -> None:
         self._load()  # Nothing else clears all that a model remembers.
