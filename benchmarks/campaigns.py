@@ -17,10 +17,8 @@ vary: {duration_s: 0.05, altitude_m: {uniform: [1000, 5000]}, airspeed_mps: {uni
 
 def run(quick: bool) -> list[Row]:
     """Time the command on real flights, and on flights so short that only its own cost is left."""
-    from flight_rl import load_controller
     from flight_rl.jobs.workers import available_cores
 
-    load_controller("hybrid")  # so that no timed run compiles
     rows = []
     with tempfile.TemporaryDirectory() as name:
         folder, draws, cores = Path(name), 2 if quick else 200, available_cores()
@@ -31,6 +29,8 @@ def run(quick: bool) -> list[Row]:
                 "campaign", "envelope", *options, "--out", tempfile.mkdtemp(dir=folder)
             ).seconds
 
+        warm_up = ("--controller", "hybrid", "--draws", 4, "--out", folder / "warm")
+        command_cost("campaign", "envelope", *warm_up)  # so that no timed run compiles
         for controller in ("hybrid", "pid"):
             what = f"campaign, {draws} flights of {controller}, {cores} workers"
             rows.append(Row(what, seconds(controller, cores), "s", "one worker", seconds(controller, 1)))
