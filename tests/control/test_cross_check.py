@@ -148,6 +148,12 @@ def test_healthy_readings_pass_bit_for_bit(changes):
     assert (values == readings).all()
 
 
+def test_a_settled_flight_that_moves_in_fits_and_starts_has_no_frozen_gyro():
+    readings = np.tile(truth()[0] * np.isin(STATES, ("airspeed", "altitude")), (600, 1))
+    readings[:300, STATES.index("q")] = np.random.default_rng(0).normal(0, 1e-11, 300)
+    assert named(check(readings)[1]) == []
+
+
 def test_a_wrapping_heading_single_precision_and_no_position_are_no_faults():
     readings = read(base="nominal")
     readings[:, HEADING] = (readings[:, HEADING] - 0.2) % (2 * np.pi)

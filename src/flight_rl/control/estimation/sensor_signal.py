@@ -64,6 +64,7 @@ _DIVISOR_ERROR = 1e-6  # relative, that Euclid's remainders gather
 _STOP_EVIDENCE = 25.0  # -ln of the chance that a working sensor repeats itself so often
 _STOP_SAMPLES = 3
 _FINE = 1e-4  # of `UNITS`
+_STILL = 1e-4  # of that; a settled simulation moves by less, in fits and starts
 
 
 def start_signals(signals: Record) -> None:
@@ -131,7 +132,7 @@ def has_stopped(signal: Record) -> bool:
     """Whether a reading that changed by many resolutions a sample has repeated itself too often."""
     if signal.unchanged <= _STOP_SAMPLES * signal.period + 1:
         return False
-    resolution = max(signal.resolution, _rounding(signal, signal.value))
+    resolution = max(signal.resolution, _rounding(signal, signal.value), _STILL * signal.fine)
     liveliness = min(abs(signal.last_changes[0]), abs(signal.last_changes[1])) / (2.0 * resolution)
     if not is_fine(signal):  # A gust's last two changes are no measure of a rounded reading.
         liveliness = min(liveliness, signal.scatter / (2.0 * resolution))
