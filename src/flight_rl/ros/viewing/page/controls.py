@@ -104,9 +104,9 @@ class FaultForm:
         for key, choice in self._targets.items():
             choice.visible = key in needed | optional
         for key, field in self._amounts.items():
-            field.visible = key in needed | optional
             field.label = f"{key} (optional)" if key in optional else key
             field.value = str(_SUGGESTED.get(key, "")) if key in needed else ""  # type: ignore[misc]
+            field.visible = key in needed | optional  # last, so that the suggestion replaces nothing typed
 
     def _inject(self) -> None:
         targets = {key: choice.value for key, choice in self._targets.items() if choice.visible}
