@@ -39,7 +39,8 @@ def run(quick: bool) -> list[Row]:
         with _watched("free_flight", folder / "steered", 1) as flight, Onlooker(NAMESPACE) as onlooker:
             rows += _steering_rows(flight, onlooker, quick)
             onlooker.call("stop")
-        return [*rows, Row("`plot` of that flight", command_cost("plot", folder / "steered").seconds, "s")]
+        plotted = command_cost("plot", folder / "steered", "--out", folder / "steered.png")
+        return [*rows, Row("`plot` of that flight", plotted.seconds, "s")]
 
 
 @contextmanager
