@@ -51,7 +51,9 @@ def test_a_slow_roll_looks_like_the_same_one_in_real_time():
     np.testing.assert_allclose(observed(7.5 / 2 ** (1 / 0.45), 2), observed(100, 1), rtol=0.05, atol=1e-3)
 
 
-@pytest.mark.parametrize("aircraft", [("c310", 1500, 80), ("737", 6000, 200), ("C130", 2000, 100)], ids=str)
+@pytest.mark.parametrize(
+    "aircraft", [("c310", 1500, 80), ("737", 6000, 200), ("C130", 2000, 100), ("f104", 5000, 220)], ids=str
+)
 def test_behind_real_servos_a_quick_roll_settles(flown, aircraft):
     _, trace = flown(*aircraft, **HARDWARE)
     bank, settled = np.degrees(trace["state"][:, ROLL]), trace["time"] > 32

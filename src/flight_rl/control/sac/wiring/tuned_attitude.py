@@ -205,14 +205,16 @@ def _track_sideslip(memory: Record, estimate: Vector, reference: float) -> float
 def _augment(model: Record, memory: Record, estimate: Vector) -> None:
     """Make any aircraft, at any flight condition, answer with the usual damping.
 
-    A yaw damper makes up what it lacks. What it has in excess is cancelled by feeding forward the wanted roll
-    rate, and the yaw rate of a coordinated turn.
+    Dampers in roll and yaw make up what it lacks. What it has in excess is cancelled by feeding forward the
+    wanted roll rate, and the yaw rate of a coordinated turn.
     """
     derivatives, power, pressure = model["state_matrix"], model["control_power"], estimate[PRESSURE]
     airspeed, trails = airspeed_of(model, estimate), memory["yaw_rate_trails"]
     usual = _USUAL_ROLL_DAMPING / memory["stretches"][AILERON]
     excess = -derivatives[P, P] * model["airspeed"] / airspeed - usual / pressure
-    memory["augmentation"][AILERON] = excess * memory["roll_rate_trail"][0] / power[AILERON]
+    wanted, lacking = memory["roll_rate_trail"][0], max(usual + derivatives[P, P], 0.0) / pressure
+    rolling = excess * wanted + lacking * (wanted - clip(estimate[P], _LARGEST_STATE))
+    memory["augmentation"][AILERON] = rolling / power[AILERON]
 
     usual = _USUAL_YAW_DAMPING / memory["stretches"][RUDDER]
     lacking = max(usual + derivatives[R, R] + model["yaw_damper_gain"] * power[RUDDER], 0.0)
