@@ -10,7 +10,7 @@ from flight_rl.control.interface import AIRSPEED, ALTITUDE, ROLL, P
 from flight_rl.control.sac.wiring.tuned_attitude import TunedAttitudeWiring
 from flight_rl.flight.trace import Trace
 from flight_rl.plants.aircraft import load_plant
-from tests.control.flights import HARDWARE, weakened
+from tests.control.flights import HARDWARE, scenario, traced, weakened
 
 
 @pytest.fixture
@@ -70,3 +70,14 @@ def test_a_weak_elevator_does_not_ring_the_altitude_loop(flown):
 def test_a_reversed_elevator_that_chatters_at_its_stop_is_found_through_the_noise(flown):
     faults = [weakened("elevator", -1, at_s=14)]
     assert flown("B747", 10000, 235, sensor_noise=True, faults=faults)[1]["identified"][-1, 0] < -0.5
+
+
+@pytest.mark.parametrize("rate_dps", [9, 13])
+def test_the_first_roll_is_not_overshot_on_ailerons_slower_than_promised(hybrid, rate_dps):
+    """A servo at its limit looks like a weak surface, for which more gain would be the wrong remedy."""
+    servos, turn = {"aileron_rate_dps": rate_dps}, {"at_s": 3, "over_s": 1, "to_deg": 50}
+    _, trace = traced(
+        scenario(hardware=True, duration_s=10, servos=servos, reference={"roll": [turn]}), hybrid
+    )
+    assert np.degrees(trace["state"][:, ROLL].max()) < 62
+    assert trace["identified"][:, 1].min() > 0.6

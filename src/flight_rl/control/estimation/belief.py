@@ -165,7 +165,7 @@ def believe(
     if belief["standing"] != TRUSTED:
         _continue_test(belief, hardware, seen, command, is_at_stop)
     elif belief["changed_for"] > _CHANGE_PERSISTENCE:
-        if seen.is_sign_kept:
+        if seen.is_sign_kept and (seen.is_fallen or belief["effectiveness"] == 0.0):
             _settle(
                 belief,
                 seen.estimate + (not seen.is_clean) * math.copysign(seen.deviation, seen.estimate),
@@ -230,8 +230,14 @@ def _reopen_if_outdated(belief: Record, tracker: Record, hardware: Record, seen:
 
 @kernel
 def _follow(belief: Record, hardware: Record, seen: _Evidence) -> None:
-    """Jump where both estimates rule the belief out, and else follow the filter as far as it is certain."""
+    """Jump where both estimates rule the belief out, and else follow the filter as far as it is certain.
+
+    A servo at its rate limit looks like a weak surface, and more gain would drive it further behind. So the
+    belief does not fall while the command may be outrunning the servo.
+    """
     believed, estimate, deviation = belief["effectiveness"], seen.estimate, seen.deviation
+    if hardware["outrun_for"] > 0.0 and abs(estimate) < abs(believed):
+        return
     by_filter = estimate + clip(believed - estimate, _RULED_OUT * deviation)
     believed = _median(believed, by_filter, _median(hardware["weakest"], believed, hardware["strongest"]))
     if seen.is_in_range:

@@ -35,7 +35,7 @@ from flight_rl.control.estimation.estimates import (
     LEAD,
     PRESSURE,
 )
-from flight_rl.control.estimation.hardware import HARDWARE, start_hardware
+from flight_rl.control.estimation.hardware import HARDWARE, proven_rate, start_hardware
 from flight_rl.control.estimation.predictor import PREDICTION, carry_forward
 from flight_rl.control.estimation.sampling import SAMPLING, sample, start_sampling
 from flight_rl.control.interface import ALPHA, ALTITUDE, BETA, DT, PITCH, ROLL, STATES, P, Q, R, Vector
@@ -172,13 +172,13 @@ def _update(
 
 @kernel
 def _follow_jerk(model: Record, aircraft: Record, axis: int) -> float:
-    """A servo's rate limit as a jerk. One that may be as slow as the airframe's slowest is taken to be."""
+    """What a surface's proven rate does to its axis, in rad/s^3."""
     hardware, belief, slownesses = (
         aircraft["hardware"][axis],
         aircraft["beliefs"][axis],
         aircraft["slownesses"],
     )
-    rate = min(hardware["rate_limit"], max(hardware["proven_rate"], model["slowest_rate"]))
+    rate = proven_rate(hardware, model["slowest_rate"])
     effectiveness = max(abs(belief["effectiveness"] or belief["confirmed"]), WEAKEST)
     slowness = 1.0 / (rate * effectiveness * abs(model["control_power"][axis]))
     slownesses[axis] += (DT / _JERK_LAG if aircraft["step"] else 1.0) * (slowness - slownesses[axis])

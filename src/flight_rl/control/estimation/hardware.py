@@ -45,6 +45,7 @@ _SURE_COST = 10.0  # from which on an axis is sure that a lag and delay are wron
 _SHARED_COST = 4.5  # the most that the other axes' lag and delay count against a hypothesis
 _USUAL_DELAY_SPREAD = 4  # steps, between the axes
 _PROMPT = 0.035  # s of delay and lag, below which a servo is not suspected of a rate limit
+_OUTRUN = 0.02  # rad, by which the believed servo must lead the slowest plausible one for that to matter
 _SWITCHING_COST = 0.3
 _PRIOR_COSTS = (
     0.001 * DELAYS[:, None] + 0.1 * np.tile(LAGS, len(_RATE_LIMITS)) + 0.3 * (np.arange(_SERVOS) // len(LAGS))
@@ -58,11 +59,12 @@ HARDWARE = np.dtype(
         ("delay", "f8"),  # steps
         ("lag", "f8"),  # s
         ("rate_limit", "f8"),  # rad/s
-        ("proven_rate", "f8"),  # rad/s, the lowest limit that a plausible late servo has
+        ("outrun_for", "f8"),  # s to come, in which the gyro may show a servo that is slower than believed
         ("weakest", "f8"),  # the bounds on the effectiveness
         ("strongest", "f8"),
         ("assumed_ideal", "i8"),
         ("servo", "i8"),  # the chosen hypothesis
+        ("slow_servo", "i8"),  # the same with the lowest rate limit that a plausible late servo has
         ("delay_index", "i8"),
         ("rate", "f8"),  # the observer's, rad/s
         ("acceleration", "f8"),  # rad/s^2
@@ -87,6 +89,7 @@ HARDWARE = np.dtype(
 def start_hardware(hardware: Record, rate: float, servo_rate: float) -> None:
     """Begin at this body rate, with ideal hardware believed."""
     hardware["rate"], hardware["rate_limit"] = rate, _SERVO_RATES[0] * servo_rate
+    hardware["slow_servo"] = _SERVOS - len(LAGS)
     hardware["weakest"], hardware["strongest"] = -_STRONGEST, _STRONGEST
     if hardware["assumed_ideal"]:
         hardware["costs"][:] = hardware["timing_costs"][:] = _LARGEST_COST
@@ -109,6 +112,8 @@ def drive_servos(hardware: Record, command: float, servo_rate: float, step: int)
         filtered[now, servo] = stages[1, servo] - stages[2, servo]
         stages[2, servo] += DT * _WASHOUT * filtered[now, servo]
     hardware["delay"] += clip(DELAYS[hardware["delay_index"]] - hardware["delay"], _DELAY_SLEW)
+    is_outrun = abs(positions[hardware["servo"]] - positions[hardware["slow_servo"]]) > _OUTRUN
+    hardware["outrun_for"] = _WINDOW + DT * hardware["delay"] if is_outrun else hardware["outrun_for"] - DT
 
 
 @kernel
@@ -218,7 +223,7 @@ def choose(axes: Record, axis: int, servo_rate: float) -> None:
     lowest = _least(hardware, totals)
     is_beaten = totals[hardware["delay_index"], hardware["servo"]] > lowest + _SWITCHING_COST
 
-    weakest, strongest, proven = np.inf, -np.inf, np.inf
+    weakest, strongest, slowest = np.inf, -np.inf, 0
     for index in range(len(DELAYS)):
         for servo in range(_SERVOS):
             if totals[index, servo] > lowest + _PLAUSIBLE_COST:
@@ -226,7 +231,7 @@ def choose(axes: Record, axis: int, servo_rate: float) -> None:
             if is_beaten and totals[index, servo] == lowest:
                 hardware["delay_index"], hardware["servo"] = index, servo
             if DELAYS[index] * DT + LAGS[servo % len(LAGS)] > _PROMPT:
-                proven = min(proven, _SERVO_RATES[servo])
+                slowest = max(slowest, servo // len(LAGS))
             square = hardware["squares"][index, servo] + 1e-30
             fitted = hardware["products"][index, servo] / square
             residual = max(hardware["energy"] - fitted**2 * square, 0.0) + hardware["slack"]
@@ -237,7 +242,7 @@ def choose(axes: Record, axis: int, servo_rate: float) -> None:
         LAGS[chosen[1] % len(LAGS)],
         _SERVO_RATES[chosen[1]] * servo_rate,
     )
-    hardware["proven_rate"] = proven * servo_rate
+    hardware["slow_servo"] = max(slowest * len(LAGS) + chosen[1] % len(LAGS), chosen[1])
     if hardware["energy"] > 0.0:
         hardware["weakest"], hardware["strongest"] = weakest, strongest
 
@@ -248,6 +253,12 @@ def reopen_rate_limit(hardware: Record) -> None:
     for index in range(len(DELAYS)):
         for servo in range(_SERVOS):
             hardware["costs"][index, servo] = hardware["timing_costs"][index, servo % len(LAGS)]
+
+
+@kernel
+def proven_rate(hardware: Record, servo_rate: float) -> float:
+    """The rate to count on, in rad/s. A servo that may be as slow as `servo_rate` is taken to be."""
+    return float(min(hardware["rate_limit"], servo_rate * max(_SERVO_RATES[hardware["slow_servo"]], 1.0)))
 
 
 @kernel

@@ -42,6 +42,7 @@ _SIDESLIP_GOVERNOR = Governor(
 )
 _FASTEST_ROLL = 70 * DEG  # rad/s at cruise; less, where the ailerons could not stop it in time
 _BRAKING_SHARE = 0.4  # of the bank error, within which the ailerons must be able to stop the roll
+_BRAKING_BANK = 9 * DEG  # the same, for the fastest that a reference is followed
 _ROLL_ACCELERATION_LAG = 0.03  # s
 _ROLL_ACCELERATION_SCALE, _LARGEST_ROLL_ACCELERATION = 50 * DEG, 125 * DEG  # rad/s^2
 _REWARD_SHARPNESS = 3.0  # per scale of sigma
@@ -163,14 +164,17 @@ def _pace(model: Record, memory: Record, estimate: Vector) -> None:
 
 
 @kernel
-def _track_roll(memory: Record, estimate: Vector, reference: float) -> tuple[float, float]:
-    """Roll's sigma, and the reference's acceleration.
+def _stoppable_roll(estimate: Vector, bank: float) -> float:
+    """The roll rate w that the ailerons' jerk J stops within this much bank, which is w^1.5 / sqrt(J)."""
+    return float((bank**2 * estimate[JERK + AILERON] * estimate[PRESSURE]) ** (1 / 3))
 
-    A jerk J stops the roll rate w within w^1.5 / sqrt(J), so a large error counts for no more than the rate
-    that can be stopped in time.
-    """
+
+@kernel
+def _track_roll(memory: Record, estimate: Vector, reference: float) -> tuple[float, float]:
+    """Roll's sigma, which asks for no rate that cannot be stopped, and the reference's acceleration."""
     stretch, pressure, lead = memory["stretches"][AILERON], estimate[PRESSURE], estimate[LEAD + AILERON]
     fastest = _FASTEST_ROLL * math.sqrt(pressure) * math.exp(-memory["seen_slowness"][AILERON]) / stretch
+    fastest = min(fastest, _stoppable_roll(estimate, _BRAKING_BANK))
     error, wanted_rate = govern(memory["roll_reference"], reference, estimate[ROLL], _ROLL_GOVERNOR, fastest)
     change = recent_change(memory["roll_rate_trail"], 0, wanted_rate, _ROLL_ACCELERATION_LAG)
     acceleration = clip(change / _ROLL_ACCELERATION_LAG, _LARGEST_ROLL_ACCELERATION)
@@ -178,7 +182,7 @@ def _track_roll(memory: Record, estimate: Vector, reference: float) -> tuple[flo
     wanted_rate += lead * acceleration
 
     horizon = HORIZONS[AILERON] * stretch
-    stoppable = ((_BRAKING_SHARE * error) ** 2 * estimate[JERK + AILERON] * pressure) ** (1 / 3)
+    stoppable = _stoppable_roll(estimate, _BRAKING_SHARE * error)
     sigma = clip(error, horizon * stoppable) + horizon * (wanted_rate - euler_rates(estimate)[1])
     return sigma, clip(acceleration * stretch**2, _LARGEST_ROLL_ACCELERATION)
 
