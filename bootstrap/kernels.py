@@ -1,4 +1,4 @@
-"""Compiles the default controller while the packages build, which leaves a core idle much of the time."""
+"""Compiles the default controller while ROS 2 is installed and the packages build."""
 
 import os
 import subprocess
@@ -7,13 +7,15 @@ from contextlib import contextmanager
 
 from bootstrap.workspace import Workspace
 
-COMPILE = "from flight_rl.control.registry import load_controller; load_controller()"
-"""It needs nothing that is being built."""
+COMPILE = (
+    "from flight_rl.control.registry import load_controller; load_controller(); import matplotlib.figure"
+)
+"""It needs nothing that is being built. matplotlib's first import lists the fonts."""
 
 
 @contextmanager
 def compiling(workspace: Workspace) -> Iterator[None]:
-    """Compile for as long as the block runs. The first flight does the rest, and reports any error."""
+    """Compile beside the block, and wait for that unless the block fails. The first flight reports errors."""
     with subprocess.Popen(
         [workspace.python, "-c", COMPILE],
         cwd=workspace.folder,
@@ -24,5 +26,6 @@ def compiling(workspace: Workspace) -> Iterator[None]:
     ) as compiler:
         try:
             yield
+            compiler.wait()
         finally:
             compiler.kill()

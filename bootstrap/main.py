@@ -53,7 +53,7 @@ def main(arguments: list[str]) -> int:
 
 def prepare(workspace: Workspace, extras: Collection[str]) -> None:
     """Install and build whatever is missing or outdated, one ./run at a time."""
-    if dependencies.are_installed(workspace, extras) and not packages.outdated(workspace):
+    if dependencies.are_installed(workspace, extras) and not _needs_building(workspace):
         return
     packages.check_compiler()
     workspace.folder.parent.mkdir(parents=True, exist_ok=True)
@@ -67,9 +67,16 @@ def prepare(workspace: Workspace, extras: Collection[str]) -> None:
             fcntl.flock(lock, fcntl.LOCK_EX)
         if not dependencies.are_installed(workspace, extras):
             dependencies.install(workspace, extras)
-        if outdated := packages.outdated(workspace):
+        if _needs_building(workspace):
             with kernels.compiling(workspace):
-                packages.build(workspace, outdated)
+                if dependencies.lacks_ros(workspace):
+                    dependencies.install_ros(workspace)
+                if outdated := packages.outdated(workspace):
+                    packages.build(workspace, outdated)
+
+
+def _needs_building(workspace: Workspace) -> bool:
+    return dependencies.lacks_ros(workspace) or bool(packages.outdated(workspace))
 
 
 def _interpret(arguments: list[str]) -> tuple[list[str], list[str]]:

@@ -17,6 +17,7 @@ _FOLDERS = {
     "tf2_msgs": "bootstrap/embedded/tf2_msgs",
 }
 _BUILD_INPUTS = {".cpp", ".hpp", ".msg", ".srv", ".in", ".txt", ".xml"}
+_BEHIND_THE_KERNELS = ("nice", "-n", "5")  # whose compiler uses one core, and would otherwise finish last
 _EXTENSIONS = "*" + sysconfig.get_config_var("EXT_SUFFIX")
 
 
@@ -55,7 +56,12 @@ def build(workspace: Workspace, packages: dict[str, Stamp]) -> None:
         command = (
             _pip_command(workspace) if workspace.ros == NO_ROS else _colcon_command(workspace, list(packages))
         )
-        call(command, workspace.underlay(os.environ), "the build failed; its output is above.")
+        # Without a number of jobs, colcon would start none while the load average is near that of the cores.
+        jobs = str(os.cpu_count() or 1)
+        environ = {"MAKEFLAGS": f"-j{jobs}", "CMAKE_BUILD_PARALLEL_LEVEL": jobs} | workspace.underlay(
+            os.environ
+        )
+        call([*_BEHIND_THE_KERNELS, *command], environ, "the build failed; its output is above.")
         if _PLANT in packages:
             _place_extension(workspace)
 
@@ -88,7 +94,7 @@ def _colcon_command(workspace: Workspace, names: list[str]) -> list[str | Path]:
     command += ["--build-base", workspace.build, "--install-base", workspace.install]
     command += ["--merge-install", "--symlink-install", "--cmake-force-configure"]
     command += ["--cmake-args", "-GNinja", "-DBUILD_TESTING=OFF", f"-DPython3_EXECUTABLE={workspace.python}"]
-    return [*command, f"-DFLIGHT_RL_UNITY_BUILD={workspace.ros == EMBEDDED}"]
+    return [*command, f"-DFLIGHT_RL_QUICK_BUILD={workspace.ros == EMBEDDED}"]
 
 
 def _pip_command(workspace: Workspace) -> list[str | Path]:
