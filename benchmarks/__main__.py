@@ -6,7 +6,7 @@ from importlib import import_module
 
 from benchmarks.timing import Row
 
-TOPICS = ("plant", "controllers", "planning", "graph", "cli", "campaigns", "training", "watch")
+TOPICS = ("plant", "controllers", "planning", "graph", "cli", "campaigns", "training", "watch", "release")
 
 
 def number(value: float) -> str:
@@ -17,8 +17,9 @@ def line(row: Row) -> str:
     cells = [row.what, f"{number(row.value)} {row.unit}", "", ""]
     if row.peer_value is not None:
         ratio = row.value / row.peer_value
-        advantage = ratio if row.unit.endswith("/s") else 1 / ratio
-        cells[2:] = f"{row.peer}: {number(row.peer_value)} {row.unit}", f"{advantage:.1f}x"
+        speed = ratio if row.unit.endswith("/s") else 1 / ratio
+        peer = f"{row.peer}: {number(row.peer_value)} {row.unit}"
+        cells[2:] = peer, f"{speed:.2f} times as good" if speed >= 1 else f"{1 / speed:.2f} times as costly"
     return f"| {' | '.join(cells)} |"
 
 
@@ -34,7 +35,7 @@ def main() -> None:
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     for topic in arguments.topics or TOPICS:
         rows = import_module(f"benchmarks.{topic}").run(arguments.quick)
-        print(f"\n## {topic}\n\n| What | Ours | Peer | Advantage |\n|---|---|---|---|")
+        print(f"\n## {topic}\n\n| What | Ours | Peer | Ratio |\n|---|---|---|---|")
         print(*map(line, rows), sep="\n", flush=True)
 
 

@@ -16,7 +16,7 @@ from flight_rl.learning.environments import AttitudeVectorEnv
 
 PEERS = {"stable_baselines3": "stable-baselines3", "sbx": "SBX"}
 ENVIRONMENTS = ({}, {"wiring": "tuned"}, {"scenario": "flight_test"}, {"aircraft": "c172p"})
-TRAININGS = ("hybrid", "paper-hybrid", "--aircraft c172p")
+TRAININGS = ("paper-hybrid", "--aircraft c172p")
 
 
 def learn(library: str, seeds: int, allowed_seconds: float) -> Outcome:
