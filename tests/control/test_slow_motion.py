@@ -81,3 +81,8 @@ def test_the_first_roll_is_not_overshot_on_ailerons_slower_than_promised(hybrid,
     )
     assert np.degrees(trace["state"][:, ROLL].max()) < 62
     assert trace["identified"][:, 1].min() > 0.6
+
+
+def test_it_pitches_down_from_the_zoom_that_a_reversed_elevator_leaves(flown):
+    result, _ = flown("c182", 2500, 65, duration_s=50, faults=[weakened("elevator", -1)])
+    assert result.extremes["altitude_error_max_m"] < 80

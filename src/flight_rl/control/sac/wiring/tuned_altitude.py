@@ -34,6 +34,8 @@ _LEAST_COSINE = 0.4  # of the bank
 _LARGEST_OBSERVATION = 5.0  # in scales
 
 _PITCH_STEP = 3 * DEG
+_UPSET = 0.12  # cruise airspeeds of climb error; training seldom meets more
+_UPSET_GAIN = 10.0  # least action against an upset, per cruise airspeed beyond that
 _LARGEST_ALPHA = 10 / 11  # share of the stall angle
 _ALPHA_GAIN = 0.8  # largest step of pitch, per rad of alpha left
 
@@ -48,6 +50,7 @@ _MEMORY = np.dtype(
         ("started", "f8"),
         ("pitch", "f8"),
         ("alpha", "f8"),
+        ("least_action", "f8"),  # with its sign; 0 unless the aircraft is upset
         ("stretch", "f8"),  # of this loop's time
         ("pitch_step", "f8"),  # rad, for a whole action
         ("reference", "f8", 2),
@@ -128,6 +131,7 @@ def _observe(
         error, wanted_climb = govern(memory["reference"], wanted, estimate[ALTITUDE], governor)
         error += estimate[LEAD + ELEVATOR] * wanted_climb
         climb_error = clip((wanted_climb - estimate[CLIMB_RATE]) / cruise, _LARGEST_CLIMB_ERROR)
+        memory["least_action"] = clip(_UPSET_GAIN * (climb_error - clip(climb_error, _UPSET)), 1.0)
         path_lag = _PATH_LAG_SHARE * airspeed / (GRAVITY * lift_slope(model, pressure))
         pitch_change = recent_change(trails, _SLOW_PITCH, pitch, path_lag)
         pitch_rate = recent_change(trails, _FAST_PITCH, pitch, rate_lag) / rate_lag * stretch
@@ -148,6 +152,9 @@ def _observe(
 def _step_pitch(memories: Record, actions: Vector, largest_alpha: float, pitches: Vector) -> None:
     for row in range(len(actions)):
         memory = memories[row]
-        recent_change(memory["trails"], _ACTION, actions[row, 0], _ACTION_LAG * memory["stretch"])
+        action, least = actions[row, 0], memory["least_action"]
+        if action * least < least**2:
+            action = least
+        recent_change(memory["trails"], _ACTION, action, _ACTION_LAG * memory["stretch"])
         room = _ALPHA_GAIN * (largest_alpha - memory["alpha"])
-        pitches[row] = memory["pitch"] + min(memory["pitch_step"] * actions[row, 0], room)
+        pitches[row] = memory["pitch"] + min(memory["pitch_step"] * action, room)
