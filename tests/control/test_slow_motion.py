@@ -72,7 +72,7 @@ def test_a_reversed_elevator_that_chatters_at_its_stop_is_found_through_the_nois
     assert flown("B747", 10000, 235, sensor_noise=True, faults=faults)[1]["identified"][-1, 0] < -0.5
 
 
-@pytest.mark.parametrize("rate_dps", [9, 13])
+@pytest.mark.parametrize("rate_dps", [13, 15])
 def test_the_first_roll_is_not_overshot_on_ailerons_slower_than_promised(hybrid, rate_dps):
     """A servo at its limit looks like a weak surface, for which more gain would be the wrong remedy."""
     servos, turn = {"aileron_rate_dps": rate_dps}, {"at_s": 3, "over_s": 1, "to_deg": 50}

@@ -151,6 +151,7 @@ def test_flying_does_not_import_torch():
 
 
 def test_the_fitted_models_fly_the_aircraft_that_they_were_fitted_to_whatever_its_name(tmp_path):
+    pytest.importorskip("jsbsim")
     short, hashes = Scenario(duration_s=0.3), set()
     for name in ("citation.yaml", "skyhawk.yaml"):
         (tmp_path / name).write_text("jsbsim: c172p\naltitude_m: 1000\nairspeed_mps: 50")
